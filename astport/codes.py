@@ -1,0 +1,122 @@
+"""The stable codes of findings, each with what it means and the usual remedy."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from astport.model import Severity
+
+
+class Code(NamedTuple):
+    name: str
+    severity: Severity
+    meaning: str
+    advice: str
+
+
+CODES: dict[str, Code] = {}
+
+
+def _code(name: str, severity: Severity, meaning: str, advice: str) -> Code:
+    CODES[name] = Code(name, severity, meaning, advice)
+    return CODES[name]
+
+
+_BLOCKER, _REVIEW, _NOTE = Severity
+
+HIP_UNSUPPORTED = _code(
+    "HIP_UNSUPPORTED",
+    _BLOCKER,
+    "A CUDA name or header has no twin in the target ROCm. astport leaves it as it is.",
+    "Write an AMD path under `#ifdef __HIP_PLATFORM_AMD__`, or supply a twin with --mappings.",
+)
+ARCH_UNSUPPORTED = _code(
+    "ARCH_UNSUPPORTED",
+    _BLOCKER,
+    "The code uses a feature that the GPU named by --arch lacks, such as textures on gfx942.",
+    "Read from ordinary device memory instead, or choose an --arch that has the feature.",
+)
+DEVICE_LAUNCH = _code(
+    "DEVICE_LAUNCH",
+    _BLOCKER,
+    "Device code launches a kernel or calls the runtime. HIP has no dynamic parallelism.",
+    "Launch from the host, or turn the child kernel into a __device__ function.",
+)
+SIGNATURE_DIFFERS = _code(
+    "SIGNATURE_DIFFERS",
+    _BLOCKER,
+    "The twin takes other arguments, in a way that no cast can bridge.",
+    "Rewrite the call for the twin; `astport explain NAME` shows both signatures.",
+)
+INLINE_PTX = _code(
+    "INLINE_PTX",
+    _BLOCKER,
+    "Inline PTX holds an instruction that astport cannot turn into C++.",
+    "Write an AMD path under `#ifdef __HIP_PLATFORM_AMD__`.",
+)
+PASTED_NAME = _code(
+    "PASTED_NAME",
+    _BLOCKER,
+    "A macro pastes CUDA names together, and no one change to the macro gives all their twins.",
+    "Spell the name out where the macro is used.",
+)
+MIXED_MEANING = _code(
+    "MIXED_MEANING",
+    _BLOCKER,
+    "One piece of text names CUDA's symbol in one unit or expansion and the project's own in another.",
+    "Give the project's symbol another name.",
+)
+EDIT_CONFLICT = _code(
+    "EDIT_CONFLICT",
+    _BLOCKER,
+    "Two rewrites wanted the same text, so one of them was dropped whole.",
+    "Make the dropped change by hand.",
+)
+MISSING_SOURCE = _code(
+    "MISSING_SOURCE",
+    _BLOCKER,
+    "The database names a source that cannot be read.",
+    "Build the project once if the file is generated, or export the database again.",
+)
+MISSING_HEADER = _code(
+    "MISSING_HEADER",
+    _BLOCKER,
+    "An included header was not found. The unit is still translated, with fewer types to go on.",
+    "Install the header or add its folder to the compile command.",
+)
+PARSE_ERROR = _code(
+    "PARSE_ERROR",
+    _BLOCKER,
+    "clang, which also compiles HIP, rejects this code. It is still translated, partly from tokens.",
+    "Mend the error in the CUDA source, or check the unit's flags.",
+)
+PARSE_FAILED = _code(
+    "PARSE_FAILED",
+    _BLOCKER,
+    "The unit crashed the parser or passed a limit on size, time or memory, so it has no AST.",
+    "Split or simplify the unit, or leave it out with --exclude.",
+)
+OUTSIDE_ROOT = _code(
+    "OUTSIDE_ROOT",
+    _BLOCKER,
+    "A header that holds CUDA lies outside the project's root or is excluded, so it is not rewritten.",
+    "Widen --root, or put a HIP version of the header on the include path.",
+)
+NAME_COLLISION = _code(
+    "NAME_COLLISION",
+    _BLOCKER,
+    "A new name is one that the project already uses for something else.",
+    "Rename one of the two in the CUDA source.",
+)
+CUDA_IN_STRING = _code(
+    "CUDA_IN_STRING",
+    _REVIEW,
+    "A string names CUDA and goes to dlsym, dlopen or NVRTC. Strings are data, so it stays.",
+    "Give the AMD build a string with the HIP name.",
+)
+FALLBACK_TAKEN = _code(
+    "FALLBACK_TAKEN",
+    _REVIEW,
+    "The branch that the CUDA build takes cannot be ported, so AMD takes the code's own fallback.",
+    "Check that the fallback is accurate and fast enough.",
+)
