@@ -1,0 +1,120 @@
+"""What a parse tells of a file. Each fact sits at the byte offset where its text is spelled.
+
+Text that is parsed several times (a header, a macro's body) gathers a fact from each time, so a
+pass may find several at one offset, and acts only where they agree.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+from enum import IntEnum
+from typing import NamedTuple, TypeVar, cast
+
+from astport.model import Edit, Span
+
+
+class Origin(IntEnum):
+    TOOLKIT = 0  # declared by CUDA or one of its libraries
+    PROJECT = 1
+    OTHER = 2  # the standard library, or a third party
+
+
+class Category(IntEnum):
+    OTHER = 0
+    INTEGER = 1  # bool and the character types too
+    FLOATING = 2
+    ENUM = 3
+    POINTER = 4
+    ARRAY = 5
+    RECORD = 6
+    FUNCTION = 7
+    REFERENCE = 8
+    DEPENDENT = 9  # it depends on a template parameter
+
+
+class Type(NamedTuple):
+    spelling: str  # with its typedefs: "const CUdeviceptr"
+    canonical: str  # without typedefs and without top-level const: "unsigned long long"
+    category: Category
+    size: int  # in bytes; 0 if unknown
+
+
+class Reference(NamedTuple):
+    """A watched name, and the declaration that it resolves to."""
+
+    offset: int
+    name: str  # qualified as the catalog does: "cub::BlockReduce", "cudaDeviceProp::major"
+    origin: Origin
+
+
+class Declaration(NamedTuple):
+    """The project declares a watched name here."""
+
+    offset: int
+    name: str  # unqualified
+    is_global: bool  # at namespace scope or a macro, and not a member or a local
+
+
+class Argument(NamedTuple):
+    start: int  # the offset of its first token in the file where the call is expanded
+    type: Type  # as written, before any implicit conversion
+    parameter: Type | None  # None where the callee is not certain
+    literal: str = ""  # the value of a number literal, "0" for a null pointer
+    cast: str = ""  # for a launch: the parameter's type, spelled as is valid at the call
+    template_index: int = -1  # which template parameter of the kernel the parameter's type is
+
+
+class Call(NamedTuple):
+    """A call of a toolkit function with a watched name, at that name."""
+
+    offset: int
+    name: str
+    arguments: tuple[Argument, ...]  # those that are written
+
+
+class Launch(NamedTuple):
+    """A kernel launch, at its `<<<`."""
+
+    offset: int
+    configuration: tuple[Argument, ...]
+    arguments: tuple[Argument, ...]
+    is_statement: bool
+    may_need_adl: bool  # if its name is unqualified, the arguments' namespaces may find the kernel
+    casts_are_safe: bool  # casts cannot change which kernel is chosen
+
+
+class Diagnostic(NamedTuple):
+    offset: int
+    is_error: bool
+    option: str  # the flag that names it, such as "-Wregister"
+    message: str
+    ranges: tuple[Span, ...]
+    repairs: tuple[Edit, ...]  # clang's fix-its
+
+
+class Skipped(NamedTuple):
+    """The ranges that one parse of the file skipped."""
+
+    offset: int  # always 0
+    spans: tuple[Span, ...]
+
+
+Fact = Reference | Declaration | Call | Launch | Diagnostic | Skipped
+F = TypeVar("F", bound=Fact)
+
+
+class Facts:
+    """The facts of one file, from every parse that saw it."""
+
+    def __init__(self, facts: Iterable[Fact] = ()) -> None:
+        self._by_kind: defaultdict[type, defaultdict[int, set[Fact]]] = defaultdict(lambda: defaultdict(set))
+        for fact in facts:
+            self._by_kind[type(fact)][fact.offset].add(fact)
+
+    def at(self, kind: type[F], offset: int) -> list[F]:
+        found = self._by_kind[kind].get(offset, ())
+        return cast(list[F], sorted(found, key=repr) if len(found) > 1 else list(found))
+
+    def all(self, kind: type[F]) -> list[F]:
+        return [fact for offset in sorted(self._by_kind[kind]) for fact in self.at(kind, offset)]
