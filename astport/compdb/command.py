@@ -1,0 +1,54 @@
+"""One compilation, in the terms that matter to a parse and to a port."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+Language = Literal["cuda", "hip", "c++", "c"]
+IncludeKind = Literal["quote", "angle", "system", "after"]
+
+# In the order that a compiler searches them.
+INCLUDE_FLAGS: dict[IncludeKind, str] = {
+    "quote": "-iquote",
+    "angle": "-I",
+    "system": "-isystem",
+    "after": "-idirafter",
+}
+
+SOURCE_SUFFIXES: dict[str, Language] = {
+    ".cu": "cuda",
+    ".hip": "hip",
+    ".c": "c",
+    **dict.fromkeys((".cc", ".cp", ".cpp", ".cxx", ".c++", ".C", ".CPP"), "c++"),
+}
+HEADER_SUFFIXES = frozenset({".cuh", ".h", ".hh", ".hpp", ".hxx", ".h++", ".inl", ".inc", ".ipp", ".tpp"})
+
+DEFAULT_SM = 80
+
+
+class IncludeDir(NamedTuple):
+    kind: IncludeKind
+    path: Path
+
+    @property
+    def flag(self) -> str:
+        return INCLUDE_FLAGS[self.kind]
+
+
+@dataclass(frozen=True, slots=True)
+class Command:
+    source: Path  # absolute and normalised, like every path here
+    directory: Path
+    language: Language
+    include_dirs: tuple[IncludeDir, ...] = ()  # in search order, without the toolkit's
+    macros: tuple[str, ...] = ()  # "-DA=1" and "-UB" in order, after those that nvcc's flags imply
+    forced_includes: tuple[Path, ...] = ()  # relative only for a name that no include folder holds
+    dialect: tuple[str, ...] = ()  # the other flags that change the parse, all from an allow-list
+    sm: int = DEFAULT_SM  # the highest architecture
+    toolkit: Path | None = None  # the root of the toolkit that the command names, installed or not
+    toolkit_includes: tuple[Path, ...] = ()  # the folders of NVIDIA's headers that the command names
+    by_nvcc: bool = False  # nvcc adds the toolkit's headers and __NVCC__ to plain C and C++ too
+    code_flags: tuple[str, ...] = ()  # for the port only: -O2, -g, -fPIC
+    device_flags: tuple[str, ...] = ()  # for the port only, and only for a unit compiled as HIP

@@ -1,0 +1,1 @@
+"""Merges byte-range edits and writes files atomically."""

@@ -1,0 +1,73 @@
+"""Writes a file so that a reader, or a crash, finds it wholly old or wholly new."""
+
+from __future__ import annotations
+
+import fcntl
+import os
+import stat
+import zlib
+from contextlib import suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from astport.errors import WriteError
+
+
+def write_atomically(path: Path | str, data: bytes) -> None:
+    """Keeps the file's mode, follows a link and makes missing folders. Several processes may race."""
+    try:
+        if os.path.exists(path) and not os.path.isfile(path):
+            Path(path).write_bytes(data)  # A device or a pipe must stay one.
+        else:
+            _replace(os.path.realpath(path) if os.path.islink(path) else os.path.abspath(path), data)
+    except OSError as error:
+        raise WriteError(f"cannot write {path}: {error.strerror}") from error
+
+
+def draft_of(path: str) -> str:
+    """Where a file is put together. The name is fixed, so the next write uses up what a killed one left."""
+    folder, name = os.path.split(path)
+    return os.path.join(folder, f".astport-{zlib.crc32(os.fsencode(name)):08x}.tmp")
+
+
+def _replace(path: str, data: bytes) -> None:
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    draft = draft_of(path)
+    with _open_alone(draft) as file:
+        try:
+            mode = stat.S_IMODE(os.stat(path if os.path.exists(path) else draft).st_mode)
+            os.fchmod(file.fileno(), mode | stat.S_IWUSR)  # A draft that is left behind must open again.
+            if file.tell():
+                file.truncate(0)
+            file.write(data)
+            file.flush()
+            os.replace(draft, path)
+        except BaseException:
+            if _is_at(file, draft):
+                os.unlink(draft)
+            raise
+        if not mode & stat.S_IWUSR:
+            os.fchmod(file.fileno(), mode)
+
+
+def _open_alone(draft: str) -> BinaryIO:
+    while True:
+        file = open(draft, "ab", opener=lambda name, flags: os.open(name, flags | os.O_NOFOLLOW, 0o666))  # noqa: SIM115
+        lock(file.fileno())
+        if _is_at(file, draft):
+            file.seek(0, os.SEEK_END)
+            return file
+        file.close()  # The writer that held the lock has moved this one into place.
+
+
+def _is_at(file: BinaryIO, path: str) -> bool:
+    try:
+        return os.path.samestat(os.fstat(file.fileno()), os.stat(path))
+    except FileNotFoundError:
+        return False
+
+
+def lock(descriptor: int) -> None:
+    """Waits for the lock on an open file or folder. Closing it, or dying, releases the lock."""
+    with suppress(OSError):  # Some network file systems have no locks.
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
