@@ -26,7 +26,7 @@ class Entry(NamedTuple):
     base: str | None  # the translation that the output was last brought up to; None before the first write
     # Set while a write is under way, so that a run that is killed leaves the facts behind.
     next_base: str | None = None
-    before: str | None = None  # the output before that write
+    next_content: str | None = None  # differs from `next_base` by the hand edits
 
 
 def digest(content: bytes) -> str:

@@ -47,6 +47,7 @@ class Command:
     forced_includes: tuple[Path, ...] = ()  # relative only for a name that no include folder holds
     dialect: tuple[str, ...] = ()  # the other flags that change the parse, all from an allow-list
     sm: int = DEFAULT_SM  # the highest architecture
+    gfx: str | None = None  # the AMD architecture, if it is a HIP command
     toolkit: Path | None = None  # the root of the toolkit that the command names, installed or not
     toolkit_includes: tuple[Path, ...] = ()  # the folders of NVIDIA's headers that the command names
     by_nvcc: bool = False  # nvcc adds the toolkit's headers and __NVCC__ to plain C and C++ too

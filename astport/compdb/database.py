@@ -18,8 +18,9 @@ _LINKED_SUFFIXES = (".o", ".obj", ".a", ".so", ".lib")
 _NVCC_TEMPORARY = "tmpxft_"
 
 
-def read_database(path: Path, reader: CommandReader) -> list[Command]:
+def read_database(path: Path, reader: CommandReader | None = None) -> list[Command]:
     """One command for each entry that compiles C, C++, CUDA or HIP."""
+    reader = reader or CommandReader()
     commands = []
     folder = str(path.parent)
     for number, entry in enumerate(_entries(path), 1):

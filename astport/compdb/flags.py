@@ -222,6 +222,8 @@ def _read_value(flags: Flags, name: str, value: str) -> None:
         flags.forced_includes.append(value)
     elif name == "-arch":
         flags.architectures += map(int, re.findall(r"(?:sm|compute|lto)_(\d{2,3})", value))
+        if gfx := re.match(r"gfx[0-9a-f]+(:(xnack|sramecc)[+-])*", value):
+            flags.settings.setdefault("gfx", gfx[0])
         if value in ("all", "all-major"):
             flags.architectures.append(_HIGHEST_OF_ALL)
     elif name == "-rdc":

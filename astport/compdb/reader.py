@@ -101,6 +101,7 @@ class CommandReader:
             "forced_includes": tuple(_find(name, directory, include_dirs) for name in flags.forced_includes),
             "dialect": _dialect(flags, language),
             "sm": max(flags.architectures, default=DEFAULT_SM),
+            "gfx": flags.settings.get("gfx"),
             "toolkit": self._path(toolkit) if toolkit else None,
             "toolkit_includes": tuple(map(self._path, toolkit_includes)),
             "by_nvcc": nvcc,
