@@ -63,6 +63,7 @@ _ALIASES = {
 _INCLUDE_KINDS = {flag: kind for kind, flag in INCLUDE_FLAGS.items()}
 _LISTS = frozenset({"-D", "-U", "-I", "-isystem", "-include", "-Xcompiler"})
 _GLUED = re.compile(r"(-[DUIx]|-isystem(?!-)|-iquote|-idirafter|-include(?!-))=?(.+)", re.DOTALL)
+_MACRO_NAME = re.compile(r"[^\W\d]|\$")
 _READ_WITH_VALUE = _LISTS | {
     *_INCLUDE_KINDS,
     *("-x", "-std", "-O", "-arch", "-rdc", "--default-stream", "-ftemplate-depth", "--cuda-path"),
@@ -217,7 +218,9 @@ def _read_value(flags: Flags, name: str, value: str) -> None:
     elif name == "-D" and value.partition("=")[0] == PER_THREAD_MACRO:
         flags.settings["--default-stream"] = "per-thread"
     elif name in ("-D", "-U"):
-        flags.macros.append(name + value)
+        # clang would read `-D@FILE` as a response file, and so pass the allow-list by.
+        if _MACRO_NAME.match(value):
+            flags.macros.append(name + value)
     elif name == "-include":
         flags.forced_includes.append(value)
     elif name == "-arch":

@@ -18,7 +18,8 @@ from astport.project.hip_compiler import find_compiler
 from astport.project.origins import Origins, Place
 
 _DIAGNOSTIC = re.compile(
-    r"(?:(?P<file>.+?):(?P<line>\d+):(?P<column>\d+): |\S+: )?(?:fatal )?(?P<kind>error|warning|note): (?P<text>.*)"
+    r"(?:(?P<file>.+?):(?P<line>\d+):(?P<column>\d+): |\S+: )?"
+    r"(?:fatal )?(?P<kind>error|warning|note): (?P<text>.*)"
 )
 _INCLUDED_FROM = re.compile(r"In file included from (?P<file>.+):(?P<line>\d+):")
 _NOT_AN_ERROR = ("too many errors emitted", "failed to execute")
