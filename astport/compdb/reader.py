@@ -57,6 +57,7 @@ class CommandReader:
     def __init__(self, extra_flags: Sequence[str] = ()) -> None:
         self._extra = expand_response_files(extra_flags, os.getcwd())
         self._path = cache(Path)
+        self._real_path = cache(os.path.realpath)
         self._toolkit_root = cache(toolkit_root)
         self._flags = cache(self._read_flags)
         self._settings = cache(self._read_settings)
@@ -126,8 +127,9 @@ class CommandReader:
     def _toolkit(self, nvcc: str, flags: Flags, directory: str, includes: Sequence[str]) -> str | None:
         if "--cuda-path" in flags.settings:
             return absolute(directory, flags.settings["--cuda-path"])
-        if os.path.isabs(nvcc) and nvcc.endswith("/bin/nvcc"):
-            return os.path.normpath(nvcc.removesuffix("bin/nvcc"))
+        # nvcc is often linked into a folder on the PATH.
+        if os.path.isabs(nvcc) and (program := self._real_path(nvcc)).endswith("/bin/nvcc"):
+            return os.path.dirname(os.path.dirname(program))
         roots = filter(None, map(self._toolkit_root, includes))
         return next((root for root in roots if not _NVIDIA_WHEEL.fullmatch(root)), None)
 

@@ -120,6 +120,12 @@ def test_a_toolkit_anywhere_is_known_by_its_headers_and_not_by_its_name(tmp_path
     assert command.include_dirs == (IncludeDir("angle", tmp_path / "cuda/include"),)
 
 
+def test_a_link_to_nvcc_leads_to_its_toolkit(tmp_path):
+    (tmp_path / "bin").mkdir()
+    (tmp_path / "bin/nvcc").symlink_to("../sdk/bin/nvcc")
+    assert read([f"{tmp_path}/bin/nvcc"]).toolkit == tmp_path / "sdk"
+
+
 def test_response_files_nest(tmp_path):
     make_tree(
         tmp_path, {"a.rsp": '\ufeff-I"my dir"\r\n@b.rsp', "b.rsp": "-DB", "c.rsp": "-DC", "d.rsp": "-DD"}
