@@ -67,7 +67,7 @@ class Catalog:
         """Every row, headers included."""
         return filter(None, map(self._lookup, self._names))
 
-    def declared_in(self, library: str) -> Iterator[Symbol]:
+    def of_library(self, library: str) -> Iterator[Symbol]:
         """The generated rows of one library."""
         names = (name for table in self._libraries if table.path.stem == library for name in table.lines)
         return filter(None, map(self._lookup, names))
@@ -149,7 +149,8 @@ class Catalog:
     def _resolve(self, row: Row, library: str) -> Symbol:
         name = row["name"]
         status = Status(row.get("status") or _implied_status(row))
-        twin = name if status is Status.SAME else row.get("twin", "")
+        kind = Kind.HEADER if is_header(name) else Kind(row.get("kind", Kind.FUNCTION))
+        twin = self._unchanged(name, kind) if status is Status.SAME else row.get("twin", "")
         since, advice = row.get("since"), row.get("advice", "")
         if since and parse_version(since) > self._version and status is not Status.UNSUPPORTED:
             status = Status.UNSUPPORTED
@@ -157,7 +158,7 @@ class Catalog:
         supported = status is not Status.UNSUPPORTED
         return Symbol(
             name=name,
-            kind=Kind.HEADER if is_header(name) else Kind(row.get("kind", Kind.FUNCTION)),
+            kind=kind,
             library=library,
             twin=twin if supported else None,
             status=status,
@@ -170,6 +171,14 @@ class Catalog:
             declaration=row.get("declaration", ""),
             twin_declaration=row.get("twin_declaration", "") if supported else "",
         )
+
+    def _unchanged(self, name: str, kind: Kind) -> str:
+        """The twin of a name that keeps its spelling, in a namespace that may not."""
+        scope, _, member = name.rpartition("::")
+        if not scope or kind is Kind.FIELD:
+            return member
+        owner = self._lookup(scope)
+        return f"{owner.twin}::{member}" if owner and owner.twin else name
 
 
 def _implied_status(row: Row) -> Status:
