@@ -71,7 +71,7 @@ def _database_of(path: Path) -> Path | None:
         return next(filter(os.path.isfile, (path / DATABASE_NAME, path / "build" / DATABASE_NAME)), None)
     if not os.path.exists(path):
         raise InputError(f"{path}: no such file or folder")
-    return path if path.suffix == ".json" else None
+    return path if path.suffix.lower() == ".json" else None
 
 
 def _given_root(root: Path, commands: Sequence[Command]) -> Path:
