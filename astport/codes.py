@@ -114,9 +114,69 @@ CUDA_IN_STRING = _code(
     "A string names CUDA and goes to dlsym, dlopen or NVRTC. Strings are data, so it stays.",
     "Give the AMD build a string with the HIP name.",
 )
+LEFT_ALONE = _code(
+    "LEFT_ALONE",
+    _NOTE,
+    "A region between `// astport: off` and `// astport: on` holds CUDA, which stays as it is.",
+    "Make sure that the region compiles for AMD, or is switched off there.",
+)
+OWN_OVERLOAD = _code(
+    "OWN_OVERLOAD",
+    _REVIEW,
+    "The project overloads a CUDA function, and a call that could mean either now goes to astport's.",
+    "Check that the project's overloads are not needed at this call.",
+)
+VERSION_TEST = _code(
+    "VERSION_TEST",
+    _REVIEW,
+    "A condition reads a library's macro that HIP lacks, so the preprocessor takes it as 0.",
+    "Check that the branch that AMD now takes is the right one.",
+)
 FALLBACK_TAKEN = _code(
     "FALLBACK_TAKEN",
     _REVIEW,
     "The branch that the CUDA build takes cannot be ported, so AMD takes the code's own fallback.",
     "Check that the fallback is accurate and fast enough.",
+)
+TWIN_MISSING = _code(
+    "TWIN_MISSING",
+    _BLOCKER,
+    "A file of the CUDA tree has no twin in the HIP tree.",
+    "Port the file, or leave it out with --exclude if AMD does not need it.",
+)
+TWIN_ORPHAN = _code(
+    "TWIN_ORPHAN",
+    _REVIEW,
+    "A file of the HIP tree has no twin in the CUDA tree.",
+    "Delete it if its CUDA file is gone, or leave it out with --exclude if only AMD needs it.",
+)
+TWIN_DUPLICATE = _code(
+    "TWIN_DUPLICATE",
+    _REVIEW,
+    "Two files of the HIP tree stand for one file of the CUDA tree.",
+    "Keep one of them.",
+)
+TWIN_CUDA_LEFT = _code(
+    "TWIN_CUDA_LEFT",
+    _BLOCKER,
+    "A file of the HIP tree uses a CUDA name or header in code that AMD compiles.",
+    "Use its twin, or move the code into a branch for NVIDIA alone.",
+)
+TWIN_FUNCTION_MISSING = _code(
+    "TWIN_FUNCTION_MISSING",
+    _BLOCKER,
+    "A function or kernel of a CUDA file is not in that file's HIP twin.",
+    "Port the function.",
+)
+TWIN_FUNCTION_EXTRA = _code(
+    "TWIN_FUNCTION_EXTRA",
+    _REVIEW,
+    "A function or kernel of a HIP file is not in that file's CUDA twin.",
+    "Delete it if the CUDA side dropped it, or make it static if only AMD needs it.",
+)
+TWIN_SIGNATURE = _code(
+    "TWIN_SIGNATURE",
+    _BLOCKER,
+    "A function's HIP signature is not what its CUDA signature translates to.",
+    "Bring the HIP function in step with the CUDA one.",
 )

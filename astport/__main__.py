@@ -1,0 +1,4 @@
+from astport.cli import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,148 @@
+"""The commands. Each returns whether it found something, which becomes exit status 1."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from astport import __version__
+from astport.cli import arguments, console
+from astport.cli.arguments import FOLDER, ProjectCommand
+
+if TYPE_CHECKING:
+    from astport.port_plan import Plan
+
+
+@click.group(
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    epilog="Exit status: 0 done; 1 done, but blockers remain or a check found something; "
+    "2 the input or the call is wrong, and nothing was written.",
+)
+@click.version_option(__version__, message="astport %(version)s")
+def astport() -> None:
+    """Translate CUDA to HIP on the typed AST, and name what cannot be ported."""
+
+
+@astport.command(cls=ProjectCommand)
+@click.option("--check", is_flag=True, help="Write nothing, and exit 1 if the port is stale.")
+@click.option("--force", is_flag=True, help="Change files in place even if git could not bring them back.")
+@arguments.port_settings
+def translate(**given: Any) -> bool:
+    """Port a project to HIP."""
+    from astport import api
+    from astport.report import summary
+
+    with console.progress() as progress:
+        result = api.translate(progress=progress, **given)
+    describe = summary.checked if given["check"] else summary.translated
+    console.emit(describe(result.plan, result.outcome, console.terminal()))
+    return result.outcome.stale if given["check"] else not result.ok
+
+
+@astport.command(cls=ProjectCommand)
+@arguments.formats("unified", "side-by-side", "html", "json")
+@arguments.port_settings
+def diff(form: str, output: Path | None, **given: Any) -> bool:
+    """Show what translate would write, and write nothing."""
+    from astport.cli.reports import show_preview
+
+    plan = _plan(output, given)
+    show_preview(plan, form, output)
+    return bool(plan.blockers)
+
+
+@astport.command(cls=ProjectCommand)
+@arguments.audit_arguments(fail_on="blocker")
+@arguments.port_settings
+def audit(form: str, output: Path | None, fail_on: str, write_baseline: Path | None, **given: Any) -> bool:
+    """Report what will not port, and how much does."""
+    from astport import api
+    from astport.cli.reports import show_audit
+
+    with console.progress() as progress:
+        result = api.audit(progress=progress, **given)
+    return show_audit(result, form, output, fail_on, write_baseline, _named_files(given))
+
+
+@astport.command(cls=ProjectCommand)
+@arguments.formats("text", "dot", "json")
+@arguments.port_settings
+def graph(form: str, output: Path | None, **given: Any) -> None:
+    """Show the include graph, and why each file is copied."""
+    from astport.report import graph
+
+    plan = _plan(output, given)
+    if form == "text":
+        console.emit(graph.as_text(plan, console.terminal(output)), output)
+    else:
+        console.emit(graph.as_dot(plan) if form == "dot" else graph.as_json(plan), output)
+
+
+@astport.command()
+@click.argument("folder", metavar="DIR", type=FOLDER)
+@click.option("--compiler", metavar="PROGRAM", help="[default: hipcc, else a clang++ that compiles HIP]")
+@click.option("--arch", metavar="gfxNNN", help="The GPU to compile for. [default: the port's]")
+@arguments.jobs_setting
+@arguments.config_setting
+def verify(folder: Path, compiler: str | None, **given: Any) -> bool:
+    """Compile a port, and show errors at their CUDA lines. Needs no GPU."""
+    from functools import partial
+
+    from astport.config import resolve
+    from astport.project.verify import verify
+    from astport.report import summary
+
+    options = resolve([folder], given)
+    with console.progress() as progress:
+        step = progress and partial(progress, "Compiling")
+        result = verify(folder, compiler=compiler, arch=given["arch"], jobs=options.jobs, progress=step)
+    console.emit(summary.verified(result, console.terminal()))
+    return bool(result.failed)
+
+
+@astport.command()
+@click.argument("cuda", metavar="CUDA_DIR", type=FOLDER)
+@click.argument("hip", metavar="HIP_DIR", type=FOLDER)
+@arguments.audit_arguments(fail_on="review")
+@arguments.exclude_setting
+@arguments.catalog_settings
+def twins(form: str, output: Path | None, fail_on: str, write_baseline: Path | None, **given: Any) -> bool:
+    """Compare a hand-kept HIP tree with its CUDA tree."""
+    from astport import api
+    from astport.cli.reports import show_audit
+
+    return show_audit(api.twins(**given), form, output, fail_on, write_baseline, _named_files(given))
+
+
+@astport.command()
+@click.argument("name")
+@arguments.catalog_settings
+def explain(name: str, **given: Any) -> None:
+    """Tell what a CUDA name or a finding's code means."""
+    from astport.codes import CODES
+    from astport.config import resolve
+    from astport.project.target import load_catalog
+    from astport.report.explain import explain_code, explain_name
+
+    if code := CODES.get(name.upper().replace("-", "_")):
+        console.emit(explain_code(code, console.terminal()))
+    else:
+        catalog = load_catalog(resolve([], given))
+        console.emit(explain_name(name, catalog, console.terminal()))
+
+
+def _plan(output: Path | None, given: dict[str, Any]) -> Plan:
+    from astport import api
+
+    with console.progress() as progress:
+        plan = api.plan(progress=progress, **given)
+    console.spare_sources(output, [*_named_files(given), *(file.source for file in plan.files)])
+    return plan
+
+
+def _named_files(given: dict[str, Any]) -> list[Path]:
+    """The files that the command line gives to be read."""
+    named = [*given.get("inputs", ()), *(given["mappings"] or ()), given["profile"], given["config"]]
+    return [Path(name) for name in named if name]

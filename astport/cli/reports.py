@@ -1,0 +1,65 @@
+"""Picks a report's format and sends it on its way. Only the chosen format's module is imported."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+
+from astport.cli import console
+from astport.model import Severity
+from astport.port_plan import Plan
+from astport.project import baseline
+from astport.project.apply import check, preview
+from astport.report.audit import Audit
+from astport.report.audit.result import tally
+from astport.report.preview import side_by_side, unified
+from astport.report.preview.change import changes
+from astport.report.words import counted, from_here
+
+
+def show_audit(
+    audit: Audit,
+    form: str,
+    output: Path | None,
+    fail_on: str,
+    new_baseline: Path | None,
+    inputs: Sequence[Path],
+) -> bool:
+    """Returns whether the audit fails."""
+    for path in (output, new_baseline):
+        console.spare_sources(path, [*inputs, *audit.files])
+    render = import_module(f"astport.report.audit.{form}").render
+    console.emit(render(audit, console.terminal(output)) if form == "text" else render(audit), output)
+    if output:
+        console.say(f"Wrote {from_here(output)}: {tally(audit.findings)}.")
+    if new_baseline:
+        findings = (*audit.findings, *audit.accepted)
+        console.emit(baseline.dump(findings, audit.root), new_baseline)
+        console.say(f"Wrote {from_here(new_baseline)}, which accepts {counted(len(findings), 'finding')}.")
+        return False
+    return fail_on != "never" and bool(audit.at_least(Severity(fail_on)))
+
+
+def show_preview(plan: Plan, form: str, output: Path | None) -> None:
+    outputs = preview(plan)
+    files = changes(plan, outputs)
+    if form == "unified":
+        _show_patch(plan, unified.render(plan, files, outputs, check(plan).removed), output)
+    elif form == "side-by-side":
+        console.emit(side_by_side.render(plan, files, console.terminal(output)), output, page=True)
+    else:
+        console.emit(import_module(f"astport.report.preview.{form}").render(plan, files), output)
+    if plan.blockers:
+        console.say(f"This port has {counted(len(plan.blockers), 'blocker')}; `astport audit` lists them.")
+
+
+def _show_patch(plan: Plan, patch: bytes, output: Path | None) -> None:
+    if console.is_interactive(output):
+        console.emit(unified.for_terminal(patch, console.terminal()), page=True)
+    else:
+        console.emit(patch, output)
+    if not patch:
+        console.say("translate would change nothing. The other formats show the whole port.")
+    elif (folder := unified.patch_folder(plan)) != Path.cwd():
+        console.say(f"The patch applies in {folder}.")

@@ -1,0 +1,63 @@
+"""The audit for a terminal."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+
+from astport.model import Finding, Usage
+from astport.report.audit.result import Audit, Group, grouped, marked, share, verdict
+from astport.report.terminal import Terminal, joined, table
+from astport.report.words import counted, from_here, printable
+
+_FILES_SHOWN = 20
+
+
+def render(audit: Audit, terminal: Terminal) -> str:
+    return joined(_lines(audit, terminal))
+
+
+def _lines(audit: Audit, terminal: Terminal) -> Iterator[str]:
+    yield from finding_lines(audit.findings, terminal)
+    yield from _shares("library", audit.by_library, terminal)
+    files = {from_here(path): usage for path, usage in audit.by_file.items()}
+    yield from _shares("file", files, terminal)
+    yield from (terminal.paint(printable(sentence), "bold") for sentence in verdict(audit))
+
+
+def finding_lines(
+    findings: Iterable[Finding], terminal: Terminal, places: int | None = None
+) -> Iterator[str]:
+    """The findings by symbol, with at most `places` places shown for each."""
+    for group in grouped(findings):
+        yield from _group(group, terminal, places)
+        yield ""
+
+
+def _group(group: Group, terminal: Terminal, places: int | None) -> Iterator[str]:
+    label = terminal.paint(f"{group.severity}[{group.code}]", group.severity)
+    count = f" ({len(group.findings):,} places)" if len(group.findings) > 1 else ""
+    yield f"{label} {terminal.paint(printable(group.symbol), 'bold')}{count}"
+    yield f"  {printable(group.message)}"
+    shown = group.findings[:places]
+    for finding in shown:
+        place = terminal.paint(f"{from_here(finding.path)}:{finding.line}:{finding.column}", "cyan")
+        yield f"  {place}" if finding.message == group.message else f"  {place}: {printable(finding.message)}"
+        if finding.source_line:
+            yield from terminal.excerpt(finding.line, *marked(finding), style=group.severity)
+    if hidden := len(group.findings) - len(shown):
+        yield f"  and {counted(hidden, 'more place')}"
+    for advice in dict.fromkeys(finding.advice for finding in shown if finding.advice):
+        yield f"  {terminal.paint('advice:', 'green')} {printable(advice)}"
+
+
+def _shares(what: str, usages: Mapping[str, Usage], terminal: Terminal) -> Iterator[str]:
+    if not usages:
+        return
+    yield terminal.paint(f"CUDA uses that port by themselves, by {what}", "bold")
+    unfinished = sum(usage.ported < usage.total for usage in usages.values())
+    shown = list(usages.items())[: max(unfinished, _FILES_SHOWN)]
+    rows = [(share(usage), f"{usage.ported:,}", "of", f"{usage.total:,}", name) for name, usage in shown]
+    yield from table(rows, align=">><><")
+    if len(usages) > len(shown):
+        yield f"  and {len(usages) - len(shown):,} more at 100%"
+    yield ""

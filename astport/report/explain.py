@@ -1,0 +1,104 @@
+"""What a CUDA name or a finding's code means, and what astport does about it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import islice
+
+from astport import codes
+from astport.catalog import Catalog, Kind, Status, Symbol
+from astport.codes import CODES, Code
+from astport.errors import InputError
+from astport.port_plan import COMPAT_FOLDER
+from astport.report.terminal import Terminal, joined
+from astport.report.words import printable
+
+SEVERITY_MEANINGS = {
+    "blocker": "When this code is switched on, it will not build or cannot work.",
+    "review": "It builds, and may behave differently.",
+    "note": "Nothing needs doing.",
+}
+_FEATURES = {"texture": codes.ARCH_UNSUPPORTED, "device-launch": codes.DEVICE_LAUNCH}
+_MOST_MATCHES = 8
+
+
+def explain_code(code: Code, terminal: Terminal) -> str:
+    rows = [
+        (code.severity, SEVERITY_MEANINGS[code.severity]),
+        ("meaning", code.meaning),
+        ("advice", code.advice),
+    ]
+    rows.append(("silence", f"// astport: ignore[{code.name}]"))
+    return joined(_card(code.name, iter(rows), terminal))
+
+
+def explain_name(name: str, catalog: Catalog, terminal: Terminal) -> str:
+    """Also answers for a member's bare name and for a HIP twin. Raises InputError with near matches."""
+    name = name.strip().removesuffix("()").strip('<>"').removeprefix("::")
+    if exact := catalog.get(name) or catalog.header(name):
+        symbols = [exact]
+    else:
+        symbols = [*catalog.members(name)[:_MOST_MATCHES]]
+    if not symbols and catalog.is_hip_name(name):
+        symbols = [*islice((symbol for symbol in catalog if symbol.twin == name), _MOST_MATCHES)]
+    if not symbols:
+        raise InputError(_unknown(name, catalog))
+    return "\n".join(joined(_card(symbol.name, _facts(symbol, catalog), terminal)) for symbol in symbols)
+
+
+def _unknown(name: str, catalog: Catalog) -> str:
+    from difflib import get_close_matches
+
+    near = [*get_close_matches(name.upper(), CODES, n=2, cutoff=0.7), *catalog.suggest(name)]
+    hint = (
+        f"Did you mean {', '.join(near)}?"
+        if near
+        else "astport leaves a name that it does not know as it is."
+    )
+    return f"{name} is neither a CUDA name in the catalog nor a finding's code. {hint}"
+
+
+def _facts(symbol: Symbol, catalog: Catalog) -> Iterator[tuple[str, str]]:
+    declared = f", declared in <{symbol.declared_in}>" if symbol.declared_in else ""
+    yield "what", f"{symbol.kind} of the {symbol.library} library{declared}"
+    yield "astport", _treatment(symbol, catalog.rocm)
+    if symbol.header:
+        yield "needs", f"<{symbol.header.strip('<>')}>, which astport includes"
+    if symbol.since and symbol.twin:
+        yield "since", f"ROCm {symbol.since}"
+    if code := _FEATURES.get(symbol.feature):
+        yield "limit", f"{code.name}: {code.meaning}"
+    yield from _declarations("CUDA", symbol.declaration)
+    yield from _declarations("HIP", symbol.twin_declaration)
+    if symbol.twin_declaration and symbol.kind is Kind.FUNCTION:
+        yield (
+            "",
+            f"The signatures differ. astport adapts the call, or reports {codes.SIGNATURE_DIFFERS.name}.",
+        )
+    if advice := symbol.advice or (codes.HIP_UNSUPPORTED.advice if symbol.twin is None else ""):
+        yield "advice", advice
+
+
+def _declarations(label: str, declaration: str) -> Iterator[tuple[str, str]]:
+    for number, overload in enumerate(filter(None, declaration.split(";"))):
+        yield "" if number else label, overload.strip()
+
+
+def _treatment(symbol: Symbol, rocm: str) -> str:
+    match symbol.status:
+        case Status.UNSUPPORTED:
+            return f"leaves it and reports {codes.HIP_UNSUPPORTED.name}: it has no twin in ROCm {rocm}"
+        case Status.SAME:
+            return "leaves it: HIP has the same name"
+        case Status.COMPAT:
+            return f"renames it to {symbol.twin}, which {COMPAT_FOLDER}/{symbol.compat} supplies"
+        case Status.RENAMED if not symbol.twin:
+            return "drops the include: HIP's runtime header covers it"
+        case Status.RENAMED:
+            return f"renames it to {symbol.twin}"
+
+
+def _card(title: str, rows: Iterator[tuple[str, str]], terminal: Terminal) -> Iterator[str]:
+    yield terminal.paint(printable(title), "bold")
+    for label, text in rows:
+        yield f"  {terminal.paint(f'{label:<8}', 'cyan')} {printable(text)}"
