@@ -99,7 +99,7 @@ PARSE_FAILED = _code(
 OUTSIDE_ROOT = _code(
     "OUTSIDE_ROOT",
     _BLOCKER,
-    "A header that holds CUDA lies outside the project's root or is excluded, so it is not rewritten.",
+    "A header that holds CUDA lies outside the project's root, so it is not rewritten.",
     "Widen --root, or put a HIP version of the header on the include path.",
 )
 NAME_COLLISION = _code(
@@ -113,6 +113,12 @@ CUDA_IN_STRING = _code(
     _REVIEW,
     "A string names CUDA and goes to dlsym, dlopen or NVRTC. Strings are data, so it stays.",
     "Give the AMD build a string with the HIP name.",
+)
+COMPUTED_INCLUDE = _code(
+    "COMPUTED_INCLUDE",
+    _BLOCKER,
+    "A macro names a header whose port has another name, so the #include would find the CUDA version.",
+    "Use the mirror layout, which keeps headers' names, or write the name in the #include.",
 )
 LEFT_ALONE = _code(
     "LEFT_ALONE",

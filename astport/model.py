@@ -42,7 +42,9 @@ def insert(offset: int, text: bytes) -> Edit:
 def wrap(span: Span, before: bytes, after: bytes, *, outer: bool = False) -> tuple[Edit, Edit]:
     """Surrounds a span. Of two wrappers the wider is outside; `outer` settles a tie."""
     width = 2 * (span.end - span.start) + outer
-    return Edit(span.start, span.start, before, -width), Edit(span.end, span.end, after, _CLOSING_FIRST + width)
+    return Edit(span.start, span.start, before, -width), Edit(
+        span.end, span.end, after, _CLOSING_FIRST + width
+    )
 
 
 class Fix(NamedTuple):

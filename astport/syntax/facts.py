@@ -18,6 +18,7 @@ class Origin(IntEnum):
     TOOLKIT = 0  # declared by CUDA or one of its libraries
     PROJECT = 1
     OTHER = 2  # the standard library, or a third party
+    BORROWED = 3  # an opaque type that the project declares so as not to include the toolkit's header
 
 
 class Category(IntEnum):
@@ -52,7 +53,7 @@ class Declaration(NamedTuple):
     """The project declares a watched name here."""
 
     offset: int
-    name: str  # unqualified
+    name: str  # qualified
     is_global: bool  # at namespace scope or a macro, and not a member or a local
 
 
@@ -85,22 +86,21 @@ class Launch(NamedTuple):
 
 
 class Diagnostic(NamedTuple):
+    """An error from clang."""
+
     offset: int
-    is_error: bool
     option: str  # the flag that names it, such as "-Wregister"
     message: str
     ranges: tuple[Span, ...]
     repairs: tuple[Edit, ...]  # clang's fix-its
 
-
-class Skipped(NamedTuple):
-    """The ranges that one parse of the file skipped."""
-
-    offset: int  # always 0
-    spans: tuple[Span, ...]
+    @property
+    def missing_header(self) -> str:
+        name, found, _ = self.message.partition("' file not found")
+        return name[1:] if found else ""
 
 
-Fact = Reference | Declaration | Call | Launch | Diagnostic | Skipped
+Fact = Reference | Declaration | Call | Launch | Diagnostic
 F = TypeVar("F", bound=Fact)
 
 

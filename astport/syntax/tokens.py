@@ -25,7 +25,9 @@ _TOKEN = rb"""
   | ::|->|\#\#|\.\.\.|&&|\|\||\+\+|--|[-+*/%&|^!=<>]=
   | (?s:.)|\Z
 """
-_LEXER = re.compile(b"(" + _TRIVIA + b")(" + re.sub(rb"\n *(\| )?", lambda m: b"|" * bool(m[1]), _TOKEN) + b")")
+_LEXER = re.compile(
+    b"(" + _TRIVIA + b")(" + re.sub(rb"\n *(\| )?", lambda m: b"|" * bool(m[1]), _TOKEN) + b")"
+)
 _STRIDE = _LEXER.groups + 1
 _CLOSERS = {b"(": b")", b"[": b"]", b"{": b"}"}
 _IDENTIFIER = re.compile(rb"[A-Za-z_$\x80-\xff][\w$\x80-\xff]*")

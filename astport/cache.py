@@ -1,0 +1,130 @@
+"""Remembers work between runs. Whatever is missing or damaged is simply done again."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import pickle
+import time
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+SIZE_LIMIT = 2 << 30
+# What a concurrent run may be reading is spared, even if the cache is over its limit until later.
+_SPARED_SECONDS = 600
+_PACKAGE = os.path.dirname(__file__)
+
+Stamp = tuple[str, int, int]  # a path, its size and its modification time; -1 for a missing file
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha1(data, usedforsecurity=False).hexdigest()
+
+
+def key_of(*parts: object) -> str:
+    """A key for values whose repr is complete and the same in every run."""
+    return digest(ascii(parts).encode())
+
+
+def stamp(path: str) -> Stamp:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return path, -1, -1
+    return path, status.st_size, status.st_mtime_ns
+
+
+def stamps_hold(stamps: Iterable[Stamp]) -> bool:
+    return all(stamp(recorded[0]) == recorded for recorded in stamps)
+
+
+def program_digest() -> str:
+    """Changes with astport's own code, so a working copy needs no new version number."""
+    return tree_digest(_PACKAGE)
+
+
+@cache
+def tree_digest(root: str) -> str:
+    stamps = []
+    for folder, subfolders, names in os.walk(root):
+        subfolders[:] = sorted(name for name in subfolders if name != "__pycache__")
+        stamps += [stamp(os.path.join(folder, name)) for name in sorted(names)]
+    return key_of(stamps)
+
+
+class Cache:
+    """A folder of files named by key. Each appears atomically, so concurrent runs need no lock."""
+
+    def __init__(self, folder: str) -> None:
+        self.folder = folder
+        self.has_grown = False
+
+    def path(self, name: str) -> str:
+        return f"{self.folder}/{name}"
+
+    def load(self, key: str) -> Any:
+        try:
+            with open(self.path(key), "rb") as file:
+                checksum, data = file.read(4), file.read()
+            self.touch(key)
+        except OSError:
+            return None
+        return pickle.loads(data) if checksum == _checksum(key, data) else None
+
+    def store(self, key: str, value: object) -> None:
+        data = pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
+        with suppress(OSError):
+            self.write(key, _checksum(key, data) + data)
+
+    def write(self, name: str, data: bytes) -> None:
+        draft = self.draft()
+        Path(draft).write_bytes(data)
+        os.replace(draft, self.path(name))
+        self.has_grown = True
+
+    def draft(self) -> str:
+        """A path to write to before renaming."""
+        return self.path(f"draft-{os.urandom(8).hex()}")
+
+    def touch(self, name: str) -> None:
+        with suppress(OSError):
+            os.utime(self.path(name))
+
+    def prune(self, limit: int = SIZE_LIMIT) -> None:
+        """Drops the files that were used longest ago."""
+        with suppress(OSError):
+            paths = (f"{folder}/{name}" for folder, _, names in os.walk(self.folder) for name in names)
+            files = [(os.stat(path), path) for path in paths]
+            excess = sum(status.st_size for status, _ in files) - limit
+            for status, path in sorted(files, key=lambda file: file[0].st_mtime):
+                if excess <= 0 or status.st_mtime > time.time() - _SPARED_SECONDS:
+                    break
+                os.unlink(path)
+                excess -= status.st_size
+
+
+def _checksum(key: str, data: bytes) -> bytes:
+    return zlib.crc32(data, zlib.crc32(key.encode())).to_bytes(4)
+
+
+@contextmanager
+def open_cache(persistent: bool) -> Iterator[Cache]:
+    """The user's cache, or a temporary one if that is unwanted or cannot be written."""
+    folder = os.path.abspath(f"{os.environ.get('XDG_CACHE_HOME') or os.path.expanduser('~/.cache')}/astport")
+    with ExitStack() as cleanup:
+        if persistent:
+            with suppress(OSError):
+                os.makedirs(folder, mode=0o700, exist_ok=True)
+        # Entries are pickles, so only a folder of the user's own is trusted.
+        if not (persistent and os.access(folder, os.W_OK) and os.stat(folder).st_uid == os.getuid()):
+            from tempfile import TemporaryDirectory
+
+            folder = cleanup.enter_context(TemporaryDirectory(prefix="astport-"))
+        opened = Cache(folder)
+        yield opened
+        if opened.has_grown:
+            opened.prune()

@@ -1,0 +1,60 @@
+"""Turns clang's errors in the project's files, and the ranges that it skipped, into facts."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from astport.frontend.declarations import Owners
+from astport.frontend.libclang import SPELLED, WRITTEN, cindex, locate, skipped_ranges
+from astport.model import Edit, Span
+from astport.syntax.facts import Diagnostic
+
+# These come of parsing device code for the host, and say nothing of the code.
+_ARTEFACTS = re.compile(
+    r"in asm\b|invalid (input|output) constraint|needs target feature|requires target feature"
+)
+_MOST_ERRORS = 2000
+
+
+def read_errors(owners: Owners) -> Iterator[tuple[str, Diagnostic]]:
+    for _, error in zip(range(_MOST_ERRORS), owners.unit.diagnostics, strict=False):
+        if error.severity < cindex.Diagnostic.Error or _ARTEFACTS.search(message := _message(error)):
+            continue
+        for how in (SPELLED, WRITTEN):
+            handle, offset = locate(how, error.location)
+            if file := owners.file(handle):
+                ranges = tuple(filter(None, (_span(extent, handle) for extent in error.ranges)))
+                repairs = tuple(
+                    Edit(*span, repair.value.encode())
+                    for repair in error.fixits
+                    if (span := _span(repair.range, handle))
+                )
+                yield file.path, Diagnostic(offset, error.option, message, ranges, repairs)
+                break
+
+
+def _message(error: Any) -> str:
+    try:
+        return str(error.spelling)
+    except UnicodeDecodeError as failure:  # it quotes a source that is not UTF-8
+        return failure.object.decode(errors="replace")
+
+
+def _span(extent: Any, file: int | None) -> Span | None:
+    (first, start), (last, end) = locate(WRITTEN, extent.start), locate(WRITTEN, extent.end)
+    return Span(start, end) if first == last == file else None
+
+
+def first_error(unit: Any) -> str | None:
+    errors = (error for error in unit.diagnostics if error.severity >= cindex.Diagnostic.Error)
+    return next(map(_message, errors), None)
+
+
+def read_skipped(owners: Owners) -> dict[str, list[Span]]:
+    skipped: dict[str, list[Span]] = {}
+    for handle, start, end in skipped_ranges(owners.unit):
+        if file := owners.file(handle):
+            skipped.setdefault(file.path, []).append(Span(start, end))
+    return skipped

@@ -1,0 +1,25 @@
+// What nvcc gives every CUDA file before its first line. Only astport's parse reads this.
+#define ASTPORT_IN_PRELUDE
+#include <__clang_cuda_runtime_wrapper.h>
+#undef ASTPORT_IN_PRELUDE
+#undef CUDA_VERSION  // under nvcc it is there only once cuda.h is included
+
+#include <assert.h>
+#include <new>
+#include <time.h>
+
+// clang knows the attribute only for HIP, and would make such a variable the host's.
+#undef __managed__
+#define __managed__ __device__
+
+// nvcc has these on the host too.
+#define ASTPORT_MIN_MAX(Result, A, B) \
+  __host__ Result min(A, B);          \
+  __host__ Result max(A, B);
+#define ASTPORT_MIN_MAX_OF(Result, Other) \
+  ASTPORT_MIN_MAX(Result, Result, Result) \
+  ASTPORT_MIN_MAX(Result, Other, Other)
+__host__ int min(int, int);
+__host__ int max(int, int);
+#undef ASTPORT_MIN_MAX_OF
+#undef ASTPORT_MIN_MAX

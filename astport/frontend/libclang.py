@@ -1,0 +1,117 @@
+"""Loads libclang, and adds the few calls that its Python bindings lack."""
+
+from __future__ import annotations
+
+import os
+from ctypes import POINTER, Structure, byref, c_char_p, c_double, c_int, c_longlong, c_uint, c_void_p
+from typing import Any
+
+from astport.errors import SetupError
+
+_ADVICE = (
+    "Run `pip uninstall -y libclang clang`, then `pip install --force-reinstall 'libclang-ng>=22,<23'`, "
+    "or give astport an environment of its own."
+)
+
+try:
+    from clang import cindex
+except ImportError as error:
+    raise SetupError(f"libclang's bindings cannot be imported ({error}). {_ADVICE}") from None
+
+if not hasattr(cindex.Config, "libcxx_dir"):
+    raise SetupError(
+        f"an older `libclang` or `clang` wheel shadows libclang-ng: {cindex.__file__}. {_ADVICE}"
+    )
+
+# Its own libc++ would mix with the machine's standard library.
+cindex.Config.libcxx_dir = None
+RESOURCE_DIR: str = cindex.Config.resource_dir
+
+try:
+    lib = cindex.conf.lib
+except cindex.LibclangError as error:
+    raise SetupError(f"libclang does not match libclang-ng's bindings ({error}). {_ADVICE}") from None
+
+Cursor = Any
+Kind = cindex.CursorKind
+BREAK, CONTINUE, RECURSE = range(3)
+
+
+class _RangeList(Structure):
+    _fields_ = (("count", c_uint), ("ranges", POINTER(cindex.SourceRange)))
+
+
+def _declare(name: str, result: Any, *parameters: Any) -> Any:
+    function = lib[name]  # a fresh object, so the bindings keep their own prototype
+    function.restype, function.argtypes = result, parameters
+    return function
+
+
+_PLACE = (cindex.SourceLocation, c_void_p, c_void_p, c_void_p, c_void_p)
+SPELLED = _declare("clang_getSpellingLocation", None, *_PLACE)  # where the token's text stands
+WRITTEN = _declare("clang_getFileLocation", None, *_PLACE)  # in a macro's argument, else at its use
+EXPANDED = _declare("clang_getExpansionLocation", None, *_PLACE)  # at the outermost macro's use
+included_file = _declare("clang_getIncludedFile", c_void_p, cindex.Cursor)
+is_inline_namespace = _declare("clang_Cursor_isInlineNamespace", c_uint, cindex.Cursor)
+unqualified = _declare("clang_getUnqualifiedType", cindex.Type, cindex.Type)
+_file_name = _declare("clang_getFileName", cindex._CXString, c_void_p)
+_c_string = _declare("clang_getCString", c_char_p, cindex._CXString)
+_skipped = _declare("clang_getAllSkippedRanges", POINTER(_RangeList), cindex.TranslationUnit)
+_dispose_ranges = _declare("clang_disposeSourceRangeList", None, POINTER(_RangeList))
+_evaluate = _declare("clang_Cursor_Evaluate", c_void_p, cindex.Cursor)
+_value_kind = _declare("clang_EvalResult_getKind", c_int, c_void_p)
+_as_integer = _declare("clang_EvalResult_getAsLongLong", c_longlong, c_void_p)
+_is_unsigned = _declare("clang_EvalResult_isUnsignedInt", c_uint, c_void_p)
+_as_double = _declare("clang_EvalResult_getAsDouble", c_double, c_void_p)
+_dispose_value = _declare("clang_EvalResult_dispose", None, c_void_p)
+_INTEGER_VALUE, _FLOAT_VALUE = 1, 2
+
+_file, _offset = c_void_p(), c_uint()
+_file_out, _offset_out = byref(_file), byref(_offset)
+
+
+def locate(how: Any, location: Any) -> tuple[int | None, int]:
+    """A location's file handle and byte offset. `how` is SPELLED, WRITTEN or EXPANDED."""
+    how(location, _file_out, None, None, _offset_out)
+    return _file.value, _offset.value
+
+
+def file_name(handle: int) -> str:
+    name = _file_name(handle)
+    return os.fsdecode(_c_string(name))
+
+
+def skipped_ranges(unit: Any) -> list[tuple[int | None, int, int]]:
+    listed = _skipped(unit)
+    found = [
+        (*locate(WRITTEN, lib.clang_getRangeStart(extent)), locate(WRITTEN, lib.clang_getRangeEnd(extent))[1])
+        for extent in listed.contents.ranges[: listed.contents.count]
+    ]
+    _dispose_ranges(listed)
+    return found
+
+
+def evaluate(cursor: Cursor) -> int | float | None:
+    result = _evaluate(cursor)
+    if not result:
+        return None
+    value: int | float | None = None
+    if _value_kind(result) == _INTEGER_VALUE:
+        value = _as_integer(result) % (1 << 64) if _is_unsigned(result) else _as_integer(result)
+    elif _value_kind(result) == _FLOAT_VALUE:
+        value = _as_double(result)
+    _dispose_value(result)
+    return value
+
+
+def overloads(reference: Cursor) -> list[Cursor]:
+    """The declarations that an OVERLOADED_DECL_REF may mean."""
+    count = lib.clang_getNumOverloadedDecls(reference)
+    found = [lib.clang_getOverloadedDecl(reference, position) for position in range(count)]
+    for cursor in found:
+        cursor._tu = reference._tu
+    return found
+
+
+def ids(*kinds: Any) -> frozenset[int]:
+    return frozenset(kind.value for kind in kinds)

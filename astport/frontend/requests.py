@@ -1,0 +1,48 @@
+"""What the frontend is asked and what it answers. Importing this does not load libclang."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from astport.cache import Stamp
+from astport.model import Edit
+from astport.syntax.facts import Fact
+from astport.toolchain import Toolkit
+
+
+class Environment(NamedTuple):
+    """All that gives system headers their meaning. Units that share it can share a precompiled header."""
+
+    language: str
+    dialect: tuple[str, ...]
+    toolkit: Toolkit
+    installed_folders: tuple[str, ...]
+    macros: tuple[str, ...]  # the -D and -U flags that system headers may test
+
+
+class Precompiled(NamedTuple):
+    path: str
+    checksum: int
+    headers: tuple[str, ...]  # as units include them; none for the prelude alone
+    stamps: tuple[Stamp, ...]  # the headers in it, and in those that it is built on
+    tested_macros: frozenset[bytes]  # defining one of these earlier could change its meaning
+
+
+class FileText(NamedTuple):
+    path: str
+    text: bytes
+    sites: tuple[int, ...]  # sorted offsets; a statement with none is not looked into
+    respellings: tuple[Edit, ...]  # each keeps its length, and makes clang read what nvcc would
+
+
+class UnitRequest(NamedTuple):
+    environment: Environment
+    flags: tuple[str, ...]  # the unit's own include folders, macros and forced includes
+    files: tuple[FileText, ...]  # the source, then the project's headers that it may reach
+    device_arch: int | None  # __CUDA_ARCH__ for a second parse, if the code asks for it
+
+
+class UnitFacts(NamedTuple):
+    facts: dict[str, list[Fact]]  # by path
+    computed_includes: tuple[tuple[str, str], ...]  # includer and header, where a macro names the header
+    stamps: tuple[Stamp, ...]  # the other headers that it read, but for precompiled ones

@@ -1,0 +1,49 @@
+"""Reports what has a twin in name, but cannot work on the target."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from astport import codes
+from astport.catalog import Kind, Status
+from astport.model import Finding, display
+from astport.passes.base import Pass
+from astport.semantics.view import View
+
+# AMD's Instinct MI300 and later have no image instructions.
+_WITHOUT_TEXTURES = ("gfx94", "gfx95")
+
+
+def run(view: View) -> Iterator[Finding]:
+    source, arch = view.source, view.options.arch
+    for site in view.launches:
+        if _is_device_only(view, site.chevrons.opening):
+            kernel = display(source.spelling(site.chevrons.callee))
+            span = source.span(range(site.chevrons.callee.start, site.chevrons.closing + 3))
+            yield source.finding(
+                codes.DEVICE_LAUNCH, span, kernel, f"`{kernel}` is launched from device code"
+            )
+    for use in view.uses:
+        symbol, span = use.symbol, source.span(use.token)
+        if symbol.status is Status.UNSUPPORTED:
+            continue
+        if symbol.feature == "texture" and arch.startswith(_WITHOUT_TEXTURES):
+            message = f"`{symbol.name}` needs texture hardware, which {arch} lacks"
+            yield source.finding(codes.ARCH_UNSUPPORTED, span, symbol.name, message)
+        elif symbol.feature == "device-launch" or (
+            _is_host_api(use.symbol.name, symbol.kind) and _is_device_only(view, use.token)
+        ):
+            message = f"device code calls `{symbol.name}`, which HIP has only on the host"
+            yield source.finding(codes.DEVICE_LAUNCH, span, symbol.name, message)
+
+
+def _is_host_api(name: str, kind: Kind) -> bool:
+    return kind is Kind.FUNCTION and name.startswith(("cuda", "cublas")) and "::" not in name
+
+
+def _is_device_only(view: View, token: int) -> bool:
+    offset = view.source.starts[token]
+    return offset in view.device_code and offset not in view.host_device_code
+
+
+PASS = Pass("features", "Reports features that the target GPU lacks", run)

@@ -1,0 +1,110 @@
+"""Keeps the meaning of tests of nvcc's macros, the toolkit's version and its headers' guards."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from astport.catalog import Kind
+from astport.model import Fix, display, replace
+from astport.passes.base import Pass
+from astport.semantics.twins import needs_of
+from astport.semantics.view import View
+from astport.syntax import Branch
+from astport.syntax.facts import Origin, Reference
+
+TARGET_HEADER = "cuda_target.h"
+# For each macro: what stands for it where it is only tested for being defined, and for its value.
+_TWINS = {
+    b"__CUDA_ARCH__": (b"__HIP_DEVICE_COMPILE__", b"ASTPORT_CUDA_ARCH"),
+    b"__CUDA_ARCH_LIST__": (b"__HIPCC__", b"ASTPORT_CUDA_ARCH_LIST"),
+    b"__CUDACC__": (b"__HIPCC__", b"__HIPCC__"),
+    b"__NVCC__": (b"__HIPCC__", b"__HIPCC__"),
+    b"__CUDACC_RTC__": (b"__HIPCC_RTC__", b"__HIPCC_RTC__"),
+    b"__CUDACC_RDC__": (b"__CLANG_RDC__", b"__CLANG_RDC__"),
+    b"__CUDACC_EXTENDED_LAMBDA__": (b"__HIPCC__", b"__HIPCC__"),
+    b"__CUDACC_RELAXED_CONSTEXPR__": (b"__HIPCC__", b"__HIPCC__"),
+    b"__CUDACC_VER_MAJOR__": (b"__HIPCC__", b"ASTPORT_NVCC_MAJOR"),
+    b"__CUDACC_VER_MINOR__": (b"__HIPCC__", b"ASTPORT_NVCC_MINOR"),
+    b"__CUDACC_VER_BUILD__": (b"__HIPCC__", b"ASTPORT_NVCC_BUILD"),
+    b"CUDA_VERSION": (b"HIP_VERSION", b"ASTPORT_CUDA_VERSION"),
+    b"CUDART_VERSION": (b"HIP_VERSION", b"ASTPORT_CUDA_VERSION"),
+}
+_QUALIFIERS = frozenset((b"__host__", b"__device__", b"__forceinline__", b"inline", b"static", b"constexpr"))
+_DEFINED_TESTS = (b"defined", b"ifdef", b"ifndef", b"elifdef", b"elifndef")
+
+
+def run(view: View) -> Iterator[Fix]:
+    source = view.source
+    groups = {branch.directive.tokens.start: branch.group for branch in source.branches}
+    for token in source.find(*_TWINS):
+        directive = source.directive_at(token)
+        group = groups.get(directive.tokens.start) if directive else None
+        if _keeps_its_meaning(view, token, group):
+            continue
+        word = source.words[token]
+        twin = _TWINS[word][0 if _is_defined_test(view, token) else 1]
+        if word == b"__CUDA_ARCH__" and group and _only_sets_qualifiers(view, group):
+            twin = b"__HIPCC__"
+        needs = (TARGET_HEADER,) if twin.startswith(b"ASTPORT_") else ()
+        reason = f"HIP does not define `{display(word)}`; `{display(twin)}` keeps its meaning"
+        yield Fix(reason, (replace(source.span(token), twin),), needs)
+
+    for use in view.uses:
+        symbol = use.symbol
+        if (
+            symbol.kind is Kind.GUARD
+            and symbol.twin
+            and source.before(use.token) not in (b"define", b"undef")
+        ):
+            # HIP has one header for the driver and the runtime, so its guard says less than cuda.h's.
+            if symbol.declared_in != "cuda.h" or view.setting.has_driver_header:
+                reason = f"`{symbol.name}` marks a CUDA header; `{symbol.twin}` marks its twin"
+                yield Fix(
+                    reason,
+                    (replace(source.span(use.token), symbol.twin.encode()),),
+                    needs_of(symbol),
+                    use.typed,
+                )
+
+
+def _is_defined_test(view: View, token: int) -> bool:
+    words = view.source.words
+    return words[token - 1] in _DEFINED_TESTS or words[token - 2 : token] == [b"defined", b"("]
+
+
+def _keeps_its_meaning(view: View, token: int, group: list[Branch] | None) -> bool:
+    source = view.source
+    word, offset = source.words[token], source.starts[token]
+    directive = source.directive_at(token)
+    if directive and not group and (directive.keyword != b"define" or token == directive.operands.start):
+        return True
+    if group and view.platforms.knows_hip(group):
+        return True
+    origins = {reference.origin for reference in view.facts.at(Reference, offset)}
+    if origins == {Origin.PROJECT} or view.platforms.amd_only(offset) or word in view.setting.supplied_on_amd:
+        return True
+    return word == b"CUDA_VERSION" and not view.setting.has_driver_header and group is not None
+
+
+def _only_sets_qualifiers(view: View, group: list[Branch]) -> bool:
+    """clang checks device code in its host pass too, so `__device__` must be there in both passes."""
+    source = view.source
+    if not view.platforms.tested(group) <= {b"__CUDA_ARCH__", b"defined", b"(", b")", b"!"}:
+        return False
+    words: set[bytes] = set()
+    for branch in group:
+        body = range(source.token_at(branch.body.start), source.token_at(branch.body.end))
+        macros = [source.macro_at(line.tokens.start) for line in source.directives_in(body)]
+        words.update(
+            word for token, word in zip(body, source.run(body), strict=True) if not source.directive_at(token)
+        )
+        words.update(word for macro in macros for word in (source.run(macro.body) if macro else [b"#"]))
+    return b"__device__" in words and words <= _QUALIFIERS
+
+
+PASS = Pass(
+    "guards",
+    "Keeps the meaning of __CUDA_ARCH__, version tests and toolkit include guards",
+    run,
+    watches=(b"CUDA_VERSION", b"CUDART_VERSION"),
+)

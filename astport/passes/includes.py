@@ -1,0 +1,174 @@
+"""Swaps toolkit headers for their twins, and adds the headers that the port needs: once, in a valid place."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from astport import codes
+from astport.catalog import Status, Symbol
+from astport.model import Edit, Fix, display, replace
+from astport.passes.base import Output, Pass
+from astport.semantics.view import View
+from astport.syntax import Branch, Include, Source
+from astport.syntax.directives import text_start
+
+RUNTIME = "<hip/hip_runtime.h>"
+# Whole lines go ahead of any wrapper that opens at the same place: a #define, the runtime, then the rest.
+FIRST_RANK = -(1 << 63)
+
+
+def run(view: View) -> Iterator[Output]:
+    source = view.source
+    # The branches in which each header is already there; None stands for the whole file.
+    present: dict[str, list[Branch | None]] = {RUNTIME: [None]} if _lacks_runtime(view) else {}
+    if present:
+        yield Fix(
+            "nvcc includes the runtime header by itself",
+            (_lines(source, top(source), [RUNTIME], FIRST_RANK + 1),),
+        )
+    for include in source.includes:
+        symbol = _toolkit_header(view, include)
+        twin = _twin(view, include)
+        branch = source.branch_at(include.span.start)
+        if symbol and symbol.status is Status.UNSUPPORTED:
+            message = f"`{symbol.name}` has no twin in ROCm {view.catalog.rocm}"
+            yield source.finding(codes.HIP_UNSUPPORTED, include.span, symbol.name, message, symbol.advice)
+        elif symbol and twin != _spelled(include):
+            if any(_encloses(outer, branch) for outer in present.get(twin, ())):
+                yield Fix(f"{twin} is included already", (_removal(source, include),))
+            else:
+                text = twin if include.angled or symbol.compat else f'"{twin[1:-1]}"'
+                fix = Fix(f"`{symbol.name}` is {twin} in HIP", (replace(include.span, text.encode()),))
+                yield fix._replace(needs=(symbol.compat,) if symbol.compat else ())
+        present.setdefault(twin, []).append(branch)
+
+
+def add_needed(view: View, fixes: Iterable[Fix]) -> Iterator[Fix]:
+    """Includes what the fixes ask for, unless the file has it by then."""
+    source = view.source
+    first_use = dict.fromkeys(view.setting.inherited_needs, 0)
+    for fix in fixes:
+        offset = min((edit.start for edit in fix.edits), default=source.starts[source.first_code])
+        for need in fix.needs:
+            if not (fix.pass_name == PASS.name and fix.edits):
+                first_use[need] = min(offset, first_use.get(need, offset))
+    for include in source.includes:
+        if source.branch_at(include.span.start) is None:
+            twin = _twin(view, include)
+            first_use = {
+                need: at
+                for need, at in first_use.items()
+                if _spell(view, need) != twin or at < include.span.start
+            }
+    if first_use:
+        headers = [_spell(view, need) for need in sorted(first_use)]
+        edit = _lines(source, _anchor(view, min(first_use.values())), headers, FIRST_RANK + 2)
+        yield Fix("the port needs these headers", (edit,), tuple(sorted(first_use)), pass_name=PASS.name)
+
+
+def top(source: Source) -> int:
+    """The first line that may hold an include: after leading comments, the guard and `#pragma once`."""
+    guard_lines = [line for line in source.directives if line.keyword != b"pragma"][: 2 * bool(source.guard)]
+    token, offset = 0, None
+    for directive in source.directives:
+        is_heading = directive in guard_lines or source.run(directive.tokens[1:]) == [b"pragma", b"once"]
+        if directive.tokens.start != token or not is_heading:
+            break
+        token, offset = directive.tokens.stop, directive.span.end
+    if offset is not None:
+        return offset
+    # A comment that touches the first line belongs to it, unless it is the file's heading.
+    gap = source.gaps[0]
+    blank = gap.rfind(source.newline * 2)
+    for candidate in (
+        blank + 2 * len(source.newline) if blank >= 0 else -1,
+        source.line_span(len(gap)).start,
+    ):
+        if candidate > 0 and gap.count(b"/*", 0, candidate) <= gap.count(b"*/", 0, candidate):
+            return candidate
+    return text_start(source.text)
+
+
+def _toolkit_header(view: View, include: Include) -> Symbol | None:
+    if include.name in view.setting.project_includes:
+        return None
+    return view.catalog.header(display(include.name))
+
+
+def _spelled(include: Include) -> str:
+    return (
+        f'"{display(include.name)}"' if b"astport_compat/" in include.name else f"<{display(include.name)}>"
+    )
+
+
+def _spell(view: View, need: str) -> str:
+    return need if need.startswith("<") else f'"{view.setting.compat_folder}/{need}"'
+
+
+def _twin(view: View, include: Include) -> str:
+    """The header that the port has in this include's place."""
+    symbol = _toolkit_header(view, include)
+    if symbol is None or symbol.twin is None:
+        return _spelled(include)
+    if symbol.compat:
+        return _spell(view, symbol.compat)
+    return f"<{symbol.twin}>" if symbol.twin else RUNTIME
+
+
+def _lacks_runtime(view: View) -> bool:
+    """Whether anything that may rely on the runtime header comes before the file includes it."""
+    if not view.setting.needs_runtime:
+        return False
+    source = view.source
+    for include in source.includes:
+        if (
+            include.directive.tokens.start > source.first_code
+            or include.name in view.setting.project_includes
+        ):
+            break
+        if _twin(view, include) == RUNTIME and source.branch_at(include.span.start) is None:
+            earlier = source.words[: include.directive.tokens.start]
+            return any(b"HIP" in word or b"CUDA" in word for word in earlier if word.startswith(b"__"))
+        if _toolkit_header(view, include) and _twin(view, include) != RUNTIME:
+            break
+    return True
+
+
+def _anchor(view: View, first_use: int) -> int:
+    """After the toolkit headers at the file's head, but before any macro that could reach into a header."""
+    source = view.source
+    anchor = top(source)
+    macros = (macro.directive.span.start for macro in source.macros if not macro.name.startswith(b"_"))
+    limit = min(first_use, source.starts[source.first_code], *(start for start in macros if start >= anchor))
+    for include in source.includes:
+        if include.directive.span.end > limit:
+            break
+        is_hip = _toolkit_header(view, include) or include.name.startswith(b"hip/")
+        if is_hip and source.branch_at(include.span.start) is None:
+            anchor = include.directive.span.end
+    return anchor
+
+
+def _lines(source: Source, offset: int, headers: Iterable[str], rank: int) -> Edit:
+    text = b"".join(b"#include " + header.encode() + source.newline for header in headers)
+    is_line_start = offset == text_start(source.text) or source.text[offset - 1] in b"\r\n"
+    return Edit(offset, offset, text if is_line_start else source.newline + text, rank)
+
+
+def _encloses(outer: Branch | None, inner: Branch | None) -> bool:
+    while inner is not None and inner is not outer:
+        inner = inner.parent
+    return outer is None or inner is outer
+
+
+def _removal(source: Source, include: Include) -> Edit:
+    line = include.directive.span
+    if (
+        source.text[include.span.end : line.end].strip()
+        or source.line_span(line.start).start < line.start - 3
+    ):
+        return Edit(source.starts[include.directive.tokens.start], include.span.end, b"")  # the comment stays
+    return replace(line, b"")
+
+
+PASS = Pass("includes", "Swaps toolkit headers for HIP's, and adds the ones that the port needs", run)

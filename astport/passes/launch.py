@@ -1,0 +1,84 @@
+"""Turns `k<<<g, b>>>(args)` into `hipLaunchKernelGGL(k, g, b, 0, 0, args)`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from astport.model import Edit, Fix, Span, replace, wrap
+from astport.passes.base import Pass
+from astport.semantics.launches import LaunchSite
+from astport.semantics.view import View
+from astport.syntax import Source
+from astport.syntax.chevrons import joined_chevrons
+
+
+def run(view: View) -> Iterator[Fix]:
+    rewritten = {site.chevrons for site in view.rewritten_launches}
+    for site in view.launches:
+        if site.chevrons in rewritten:
+            yield Fix("a kernel launch", tuple(_as_macro(view, site)), typed=bool(site.seen))
+        elif edits := joined_chevrons(view.source, site.chevrons):
+            yield Fix("clang takes no spaces inside the chevrons", tuple(edits), typed=bool(site.seen))
+
+
+def _as_macro(view: View, site: LaunchSite) -> Iterator[Edit]:
+    source, chevrons = view.source, site.chevrons
+    assert chevrons.call is not None
+    callee = source.span(chevrons.callee)
+    yield wrap(Span(callee.start, source.end(chevrons.call[-1])), b"hipLaunchKernelGGL(", b"")[0]
+    if _may_expose_comma(view, chevrons.callee):
+        yield from wrap(callee, b"HIP_KERNEL_NAME(", b")")
+    yield _separator(source, range(chevrons.opening, chevrons.opening + 3), b",")
+
+    for position, operand in enumerate(site.configuration):
+        tokens = operand.tokens
+        if source.words[tokens.start] == b"{":
+            # The macro would make a statement expression of it.
+            yield replace(source.span(tokens.start), b"dim3(" if position < 2 else b"(")
+            yield replace(source.span(tokens[-1]), b")")
+        elif _has_bare_comma(source, tokens):
+            yield from wrap(source.span(tokens), b"(", b")", outer=True)
+
+    omitted = b", 0" * (4 - len(site.configuration))
+    closing = range(chevrons.closing, chevrons.call.start + 1)
+    yield _separator(source, closing, omitted + b"," * bool(site.arguments), spaced=bool(site.arguments))
+
+
+def _separator(source: Source, tokens: range, text: bytes, *, spaced: bool = True) -> Edit:
+    """Puts text in place of punctuation. Line breaks and comments around it and inside it stay."""
+    before, after = source.gaps[tokens.start], source.gaps[tokens.stop]
+    inside = b"".join(source.gaps[token] for token in tokens[1:])
+    start, end = source.span(tokens)
+    if not before.strip(b" \t"):
+        start -= len(before)
+    elif not before.strip() and text.startswith(b","):
+        # The comma reads better at the end of the line before.
+        return Edit(start - len(before), end, text + before + inside.lstrip(b" \t"))
+    if not after.strip(b" \t"):
+        end += len(after)
+    kept = inside if inside.strip(b" \t") else b" " * (spaced and not after.strip(b" \t"))
+    return Edit(start, end, text + kept)
+
+
+def _has_bare_comma(source: Source, tokens: range) -> bool:
+    """Only round brackets hide a comma from the preprocessor."""
+    depth = 0
+    for word in source.run(tokens):
+        depth += (word == b"(") - (word == b")")
+        if word == b"," and depth == 0:
+            return True
+    return False
+
+
+def _may_expose_comma(view: View, callee: range) -> bool:
+    """A macro's arguments are expanded before they reach hipLaunchKernelGGL, commas and all."""
+    source = view.source
+    macro = source.macro_at(callee.start)
+    parameters = (macro and macro.parameters) or ()
+    is_supplied = source.words[callee.start] != b"(" and any(
+        word in parameters for word in source.run(callee)
+    )
+    return is_supplied or _has_bare_comma(source, callee)
+
+
+PASS = Pass("launch", "Turns chevron launches into hipLaunchKernelGGL", run)

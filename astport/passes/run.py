@@ -1,0 +1,172 @@
+"""Runs the passes over one file, and settles what they produce."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from astport import codes
+from astport.errors import InputError
+from astport.model import Finding, Fix, Severity, Span, Usage, display
+from astport.options import Options
+from astport.passes import PASSES, fallbacks, guards, includes
+from astport.passes.base import Output, Pass, Settled
+from astport.rewriter.merge import merge
+from astport.semantics.view import View
+from astport.syntax import Source
+from astport.syntax.regions import Regions
+
+_MARKER = re.compile(rb"astport:\s*(?:(off|on)\b|ignore\[([\w\s,]+)\])")
+
+
+class Translation(NamedTuple):
+    fixes: tuple[Fix, ...]
+    findings: tuple[Finding, ...]
+    needs: tuple[str, ...]  # every header that the fixes ask for
+    uses: dict[str, Usage]
+    top: int  # where a line can go before all others
+
+
+def chosen_passes(options: Options) -> list[Pass]:
+    known = [each.name for each in PASSES]
+    if unknown := [name for name in (*options.select, *options.skip) if name not in known]:
+        raise InputError(
+            f"there is no pass named {', '.join(unknown)}: choose from {', '.join(sorted(known))}"
+        )
+    return [
+        each for each in PASSES if each.name in (options.select or known) and each.name not in options.skip
+    ]
+
+
+def translate(view: View) -> Translation:
+    source = view.source
+    passes = chosen_passes(view.options)
+    outputs = _outputs(view, passes)
+    fixes = [each for each in outputs if isinstance(each, Fix)]
+    findings = [each for each in outputs if isinstance(each, Finding)]
+
+    off = list(_switched_off(source))
+    notes = list(_left_alone(source, off, fixes, view))
+    exempt = Regions(off)
+    findings = [
+        each
+        for each in findings
+        if each.span.start not in exempt and not view.platforms.nvidia_only(each.span.start)
+    ]
+    taken = list(fallbacks.take_fallbacks(view, findings)) if guards.PASS in passes else []
+    revived = Regions(each.revived for each in taken)
+    abandoned = Regions(span for each in taken for span in each.abandoned)
+
+    def is_left_alone(offset: int) -> bool:
+        return offset in exempt or offset in abandoned or view.platforms.nvidia_only(offset)
+
+    fixes = [each.fix for each in taken] + [
+        fix for fix in fixes if not any(is_left_alone(edit.start) for edit in fix.edits)
+    ]
+    findings = [
+        each
+        for each in findings
+        if not is_left_alone(each.span.start)
+        and (each.span.start not in view.untaken or each.span.start in revived)
+    ]
+    findings += [each.finding for each in taken]
+
+    kept, lost = merge(fixes)
+    needs = {need for fix in kept for need in fix.needs} | set(view.setting.inherited_needs)
+    if includes.PASS in passes and not view.setting.is_fragment:
+        kept, late_losses = merge([*kept, *includes.add_needed(view, kept)])
+        lost += late_losses
+    findings += (_conflict(source, loser, winner) for loser, winner in lost)
+    return Translation(
+        tuple(fix for fix in kept if fix.edits),
+        tuple(_unignored(source, [*dict.fromkeys(findings), *notes])),
+        tuple(sorted(needs)),
+        _usage(view, findings),
+        includes.top(source),
+    )
+
+
+def _outputs(view: View, passes: Sequence[Pass]) -> list[Output]:
+    """The special passes' outputs, then the general ones' where they left the text free."""
+    outputs: list[Output] = []
+    for each in sorted(passes, key=lambda each: each.is_general):
+        claimed = Regions(_claims(outputs) if each.is_general else ())
+        for output in each.run(view):
+            if isinstance(output, Fix):
+                if not any(edit.start in claimed for edit in output.edits):
+                    outputs.append(output._replace(pass_name=each.name))
+            elif output.span.start not in claimed:
+                outputs.append(output)
+    return outputs
+
+
+def _claims(outputs: Sequence[Output]) -> Iterator[Span]:
+    for output in outputs:
+        if isinstance(output, Settled):
+            yield output.span
+        elif isinstance(output, Fix):
+            yield from (Span(edit.start, edit.end) for edit in output.edits if edit.end > edit.start)
+
+
+def _markers(source: Source) -> Iterator[re.Match[bytes]]:
+    if b"astport:" in source.text:
+        yield from (found for found in _MARKER.finditer(source.text) if source.in_comment(found.start()))
+
+
+def _switched_off(source: Source) -> Iterator[Span]:
+    start = None
+    for marker in _markers(source):
+        if marker[1] == b"off" and start is None:
+            start = marker.start()
+        elif marker[1] == b"on" and start is not None:
+            yield Span(start, marker.end())
+            start = None
+    if start is not None:
+        yield Span(start, len(source.text) + 1)
+
+
+def _left_alone(
+    source: Source, regions: Sequence[Span], fixes: Sequence[Fix], view: View
+) -> Iterator[Finding]:
+    for region in regions:
+        offsets = (fix.edits[0].start for fix in fixes if fix.edits)
+        if count := sum(
+            region.holds(offset) and not view.platforms.nvidia_only(offset) for offset in offsets
+        ):
+            marker = Span(region.start, region.start + len(b"astport:"))
+            yield source.finding(
+                codes.LEFT_ALONE, marker, "astport: off", f"edits withheld in this region: {count}"
+            )
+
+
+def _unignored(source: Source, findings: Sequence[Finding]) -> Iterator[Finding]:
+    """An `ignore` comment covers its own line, or the next if it stands alone."""
+    ignored = set()
+    for marker in _markers(source):
+        line = source.line_span(marker.start())
+        stands_alone = source.starts[source.token_at(line.start)] >= line.end
+        number = source.line_of(marker.start()) + stands_alone
+        ignored |= {(number, display(code)) for code in re.findall(rb"\w+", marker[2] or b"")}
+    return (each for each in findings if (each.line, each.code) not in ignored)
+
+
+def _conflict(source: Source, loser: Fix, winner: Fix) -> Finding:
+    span = Span(loser.edits[0].start, loser.edits[0].end)
+    message = f"`{loser.pass_name}` ({loser.reason}) gave way to `{winner.pass_name}` ({winner.reason})"
+    return source.finding(codes.EDIT_CONFLICT, span, loser.pass_name, message)
+
+
+def _usage(view: View, findings: Sequence[Finding]) -> dict[str, Usage]:
+    """Counts catalogued names that need work, launches, and inline PTX that stays."""
+    source = view.source
+    blockers = [each for each in findings if each.severity is Severity.BLOCKER]
+    blocked = Regions(each.span for each in blockers)
+    places = [(use.symbol.library, source.starts[use.token]) for use in view.uses]
+    places += [("launch", source.starts[site.chevrons.opening]) for site in view.launches]
+    places += [("ptx", each.span.start) for each in blockers if each.code == codes.INLINE_PTX.name]
+    places = [(library, offset) for library, offset in places if not view.platforms.nvidia_only(offset)]
+    total = Counter(library for library, _ in places)
+    ported = Counter(library for library, offset in places if offset not in blocked)
+    return {library: Usage(ported[library], count) for library, count in sorted(total.items())}

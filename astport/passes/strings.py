@@ -1,0 +1,108 @@
+"""Strings are data and stay. This reports the ones that a loader or a compiler will read as CUDA."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from astport import codes
+from astport.catalog import Status
+from astport.model import Finding, Span
+from astport.passes.base import Pass
+from astport.semantics.view import View
+from astport.syntax import Source, is_identifier, is_string
+
+_LOADERS = (
+    b"dlsym", b"dlvsym", b"dlopen", b"GetProcAddress", b"LoadLibrary", b"LoadLibraryA",
+    b"cuGetProcAddress", b"cudaGetDriverEntryPoint",
+)  # fmt: skip
+_COMPILERS = (
+    b"nvrtcCreateProgram",
+    b"nvrtcCompileProgram",
+    b"cuModuleLoad",
+    b"cuModuleLoadData",
+    b"cuModuleLoadDataEx",
+)
+_WORD = re.compile(rb"(?:\\[nt])?([A-Za-z_][\w.]*\w)")
+_NVIDIA_ONLY = re.compile(
+    rb"(lib)?(cuda|nvcuda|cublas|cufft|curand|cusparse|cusolver|cudnn|nvrtc|nccl|nvidia)\w*\.(so|dll)[\w.]*"
+    rb"|[\w.]+\.(ptx|cubin|fatbin)|(sm|compute)_\d+|__CUDA_ARCH__|warpSize"
+)
+_LONGEST_TRAIL = 3
+
+
+def run(view: View) -> Iterator[Finding]:
+    source = view.source
+    takers = {*_LOADERS, *_COMPILERS}
+    takers |= view.macros.holding(*takers) | _wrappers(view, takers)
+    strings: set[int] = set()
+    for call in source.find(*takers):
+        if source.words[call + 1] == b"(" and (closing := source.partner(call + 1)):
+            strings.update(_strings_in(source, range(call + 2, closing), set(), 0))
+    for token in sorted(strings):
+        reported = set()
+        for found in _WORD.finditer(source.words[token]):
+            name = found[1].decode()
+            if name not in reported and (advice := _advice(view, found[1])) is not None:
+                reported.add(name)
+                span = Span(*(source.starts[token] + edge for edge in found.span(1)))
+                message = f"this string names `{name}`, and is loaded or compiled at run time"
+                yield source.finding(codes.CUDA_IN_STRING, span, name, message, advice)
+
+
+def _advice(view: View, word: bytes) -> str | None:
+    """None if the word is not CUDA's."""
+    if _NVIDIA_ONLY.fullmatch(word):
+        return ""
+    name = word.decode()
+    symbol = view.catalog.get(name) or view.catalog.get(name.removesuffix("_v2")) or view.catalog.header(name)
+    if symbol is None or symbol.status is Status.SAME:
+        return None
+    return (
+        f"The AMD build needs `{symbol.twin}` here."
+        if symbol.status is Status.RENAMED and symbol.twin
+        else ""
+    )
+
+
+def _wrappers(view: View, takers: set[bytes]) -> set[bytes]:
+    """The file's functions that pass on to a loader or a compiler, such as `load_symbol(name)`."""
+    source = view.source
+    found = set()
+    for call in source.find(*takers):
+        scope = source.scope_at(call)
+        while scope:
+            closing = scope.start - 1 - (source.words[scope.start - 1] == b"const")
+            opening = source.partner(closing) if source.words[closing] == b")" else None
+            if opening and {b"char", b"string", b"string_view"} & set(source.words[opening:closing]):
+                found.add(source.words[opening - 1])
+            scope = source.scope_at(scope.start)
+    return found - {b"main", b"for", b"if", b"while"}
+
+
+def _strings_in(source: Source, tokens: range, followed: set[bytes], depth: int) -> Iterator[int]:
+    """The literals in a run, and in what the variables and macros that it names were given."""
+    for token in tokens:
+        word = source.words[token]
+        if is_string(word):
+            yield token
+        elif depth < _LONGEST_TRAIL and word not in followed and is_identifier(word):
+            followed.add(word)
+            for mention in source.find(word):
+                yield from _strings_in(source, _value_after(source, mention), followed, depth + 1)
+
+
+def _value_after(source: Source, name: int) -> range:
+    if source.words[name - 1] == b"define" and (macro := source.macro_at(name)):
+        return macro.body
+    start = (source.partner(name + 1) or name if source.words[name + 1] == b"[" else name) + 1
+    is_declared = source.words[name - 1] == b"string" and source.words[start] in (b"(", b"{")
+    if source.words[start] not in (b"=", b"+=", b":") and not is_declared:
+        return range(0)
+    end = start
+    while source.words[end] not in (b";", b"", b")"):
+        end = (source.partner(end) or end if source.words[end] in (b"(", b"{") else end) + 1
+    return range(start, end)
+
+
+PASS = Pass("strings", "Reports CUDA names in strings that are loaded or compiled at run time", run)

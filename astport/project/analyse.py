@@ -1,0 +1,332 @@
+"""Gets each unit's typed facts: from the cache, or by a parse in a worker."""
+
+from __future__ import annotations
+
+import os
+import pickle
+import re
+import zlib
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cache, partial
+from pathlib import Path
+from typing import NamedTuple
+
+from astport.cache import Stamp, key_of, stamp
+from astport.errors import SetupError
+from astport.frontend.requests import Environment, FileText, Precompiled, UnitRequest
+from astport.includes.resolve import Resolver
+from astport.project.pool import Failure
+from astport.project.scan import Scans
+from astport.project.sharing import Share, share_headers
+from astport.project.units import Unit, follow_includes
+from astport.project.workshop import Workshop
+from astport.semantics.macros import Macros
+from astport.syntax.facts import Declaration, Diagnostic
+from astport.toolchain import installed_toolkit, wheel_toolkit
+
+# A guess at the macros that system headers test, which so go into a precompiled header. It is checked.
+_SYSTEM_MACRO = re.compile(r"-[DU](_|NDEBUG\b|CUDA_API_|CUDA_NO_|THRUST_|CUB_|CCCL_|LIBCUDACXX_)")
+_IN_THE_PRELUDE = frozenset({"cuda_runtime.h", "cuda_runtime_api.h", "device_launch_parameters.h"})
+_SYSTEM_FOLDERS = ("/usr/include", "/usr/local/include")
+_PRECOMPILING_FIRST = 1 << 40
+
+
+class Analysis(NamedTuple):
+    facts: dict[str, bytes]
+    declared: tuple[tuple[str, bool], ...]
+    computed_includes: tuple[tuple[str, str], ...]
+    cuda_version: int
+    has_driver_header: bool
+    stamps: tuple[Stamp, ...]
+    shared_stamps: str  # the cache key of the precompiled header's
+
+
+class Analyser:
+    def __init__(
+        self, workshop: Workshop, resolver: Resolver, scans: Scans, *, precompile: bool = True
+    ) -> None:
+        self._workshop = workshop
+        self._resolver = resolver
+        self._scans = scans
+        self._precompile = precompile
+        self._stale: dict[Unit, str] = {}
+        self._incomplete: list[Unit] = []
+        self._step = lambda: None
+        self._shared_stamps_hold = cache(self._check_shared_stamps)
+        self._file_text = cache(self._read_file_text)
+
+    def analyse(self, units: Sequence[Unit]) -> None:
+        """A parse may find a header that a macro names. Its unit then goes round again."""
+        project_size = len(units)
+        while units:
+            follow_includes(units, self._resolver, self._scans)
+            wanted = [unit for unit in units if self._needs_parse(unit)]
+            self._incomplete = []
+            self._stale = {unit: key for unit in wanted if not self._recall(unit, key := self._key(unit))}
+            self._step = self._workshop.counter("Parsing", len(self._stale))
+            groups = defaultdict(list)
+            for unit in wanted if self._stale else ():
+                groups[self._environment(unit)].append(unit)
+            for environment, members in groups.items():
+                given = _IN_THE_PRELUDE if environment.language == "cuda" else frozenset()
+                self._start(environment, share_headers(members, given, project_size=project_size), ())
+            self._workshop.pool.finish()
+            units = self._incomplete
+
+    def _needs_parse(self, unit: Unit) -> bool:
+        scans = [self._scans[path] for path in unit.reach.files]
+        if (
+            unit.command.language == "hip"
+            or self._workshop.snapshot.read(unit.source) is None
+            or scans[0].failure
+        ):
+            return False
+        return unit.command.language == "cuda" or any(scan.has_cuda for scan in scans)
+
+    def _key(self, unit: Unit) -> str:
+        workshop, reach = self._workshop, unit.reach
+        files = [(path, workshop.snapshot.digest(path)) for path in reach.files]
+        found = [edge.header for edge in reach.edges], [path for _, path in reach.outside]
+        return key_of(
+            "unit",
+            workshop.analysis_key,
+            self._environment(unit),
+            self._flags(unit),
+            unit.command.sm,
+            files,
+            found,
+        )
+
+    def _recall(self, unit: Unit, key: str) -> bool:
+        known: Analysis | None = self._workshop.cache.load(key)
+        if not (
+            known
+            and self._shared_stamps_hold(known.shared_stamps)
+            and self._workshop.snapshot.matches(known.stamps)
+        ):
+            return False
+        self._take(unit, known)
+        return True
+
+    def _check_shared_stamps(self, key: str) -> bool:
+        stamps = self._workshop.cache.load(key) if key else ()
+        return stamps is not None and self._workshop.snapshot.matches(stamps)
+
+    def _take(self, unit: Unit, analysis: Analysis) -> None:
+        unit.facts, unit.declared, unit.cuda_version = (
+            analysis.facts,
+            analysis.declared,
+            analysis.cuda_version,
+        )
+        unit.has_driver_header = analysis.has_driver_header
+        news = [
+            (includer, header)
+            for includer, header in analysis.computed_includes
+            if header not in unit.computed_includes.get(includer, ())
+        ]
+        for includer, header in news:
+            unit.computed_includes.setdefault(includer, []).append(header)
+        if news:
+            self._incomplete.append(unit)
+
+    def _environment(self, unit: Unit) -> Environment:
+        command = unit.command
+        toolkit = (command.toolkit and installed_toolkit(command.toolkit)) or wheel_toolkit()
+        installed = [
+            str(folder.path) for folder in command.include_dirs if self._resolver.is_installed_folder(folder)
+        ]
+        # Nobody can guess which macros a third party's headers test.
+        macros = tuple(macro for macro in command.macros if installed or _SYSTEM_MACRO.match(macro))
+        return Environment(command.language, command.dialect, toolkit, tuple(installed), macros)
+
+    def _flags(self, unit: Unit) -> tuple[str, ...]:
+        command = unit.command
+        shared = self._environment(unit).macros
+        flags = [macro for macro in command.macros if macro not in shared]
+        for folder in command.include_dirs:
+            if not self._resolver.is_installed_folder(folder):
+                flags += ("-iquote" if folder.kind == "quote" else "-I", str(folder.path))
+        for header in command.forced_includes:
+            flags += ("-include", str(header))
+        return tuple(flags)
+
+    def _start(self, environment: Environment, share: Share, bases: tuple[Precompiled, ...]) -> None:
+        """Gets this share's precompiled header, if any unit below it has to be parsed."""
+        users = sum(unit in self._stale for unit in share.all_units())
+        if not users:
+            return
+        workshop = self._workshop
+        stand_ins = workshop.stand_ins
+        if not self._precompile or not (share.headers or environment.language == "cuda"):
+            self._go_on(environment, share, bases)
+            return
+        base = bases[-1] if bases else None
+        key = key_of(
+            "precompiled", workshop.frontend_key, stand_ins, environment, share.headers, base and base.path
+        )
+        known: Precompiled | None = workshop.cache.load(key)
+        if known and workshop.snapshot.matches(known.stamps) and _is_intact(known):
+            workshop.cache.touch(os.path.basename(known.path))
+            self._go_on(environment, share, (*bases, known))
+        else:
+            done = partial(self._precompiled, environment, share, bases, key)
+            workshop.pool.submit(
+                _precompile,
+                environment,
+                share.headers,
+                base,
+                stand_ins,
+                weight=_PRECOMPILING_FIRST + users,
+                done=done,
+            )
+
+    def _precompiled(
+        self,
+        environment: Environment,
+        share: Share,
+        bases: tuple[Precompiled, ...],
+        key: str,
+        result: Precompiled | str | Failure,
+    ) -> None:
+        if isinstance(result, Precompiled):
+            self._workshop.cache.store(key, result)
+            self._go_on(environment, share, (*bases, result))
+        elif share.headers:
+            self._go_on(environment, share, bases)
+        elif environment.toolkit != wheel_toolkit():
+            self._start(environment._replace(toolkit=wheel_toolkit()), share, ())
+        elif isinstance(result, str) and result.endswith("file not found"):
+            raise SetupError(
+                f"the C++ standard headers are missing ({result}). Install them, for example with "
+                "`apt install g++` or `dnf install gcc-c++`"
+            )
+        else:
+            for unit in share.all_units():
+                self._parse(unit, environment, ())
+
+    def _go_on(self, environment: Environment, share: Share, bases: tuple[Precompiled, ...]) -> None:
+        for child in share.children:
+            self._start(environment, child, bases)
+        for unit in share.units:
+            self._parse(unit, environment, bases)
+
+    def _parse(self, unit: Unit, environment: Environment, bases: tuple[Precompiled, ...]) -> None:
+        if unit not in self._stale:
+            return
+        workshop = self._workshop
+        flags = self._flags(unit)
+        scans = [self._scans[path] for path in unit.reach.files]
+        macros = Macros(definition for scan in scans for each in scan.macros.values() for definition in each)
+        with_sites = {name for scan in scans for name in scan.macros_with_sites}
+        with_sites |= macros.holding(*with_sites)
+        files = tuple(
+            self._file_text(path, scan.words.intersection(with_sites))
+            for path, scan in zip(unit.reach.files, scans, strict=True)
+        )
+        has_device_side = environment.language == "cuda" and any(
+            b"__CUDA_ARCH__" in scan.words for scan in scans
+        )
+        request = UnitRequest(environment, flags, files, 10 * unit.command.sm if has_device_side else None)
+        prelude = bases[0] if bases and not bases[0].headers and _suits(bases[0], unit, flags) else None
+        base = next((base for base in reversed(bases) if _suits(base, unit, flags)), None)
+        weight = len(files[0].text) + 20_000 * len(
+            unit.reach.always.keys() - set(base.headers if base else ())
+        )
+        done = partial(self._parsed, unit, base)
+        workshop.pool.submit(_analyse, request, base, prelude, workshop.stand_ins, weight=weight, done=done)
+
+    def _read_file_text(self, path: str, macros: frozenset[bytes]) -> FileText:
+        scan, text = self._scans[path], self._workshop.snapshot.read(path) or b""
+        sites = scan.sites
+        if macros:
+            pattern = re.compile(b"|".join(map(re.escape, sorted(macros, reverse=True))))
+            sites = tuple(sorted({*sites, *(found.start() for found in pattern.finditer(text))}))
+        return FileText(path, text, sites, scan.respellings)
+
+    def _parsed(self, unit: Unit, base: Precompiled | None, result: Analysis | Failure) -> None:
+        self._step()
+        if isinstance(result, Failure):
+            unit.failure = result.reason
+            return
+        workshop = self._workshop
+        if base:
+            result = result._replace(shared_stamps=key_of("stamps", base.path))
+            if not self._shared_stamps_hold(result.shared_stamps):
+                workshop.cache.store(result.shared_stamps, base.stamps)
+                self._shared_stamps_hold.cache_clear()
+        workshop.snapshot.matches(result.stamps)
+        workshop.cache.store(self._stale[unit], result)
+        self._take(unit, result)
+
+
+def _is_intact(precompiled: Precompiled) -> bool:
+    try:
+        return zlib.crc32(Path(precompiled.path).read_bytes()) == precompiled.checksum
+    except OSError:
+        return False
+
+
+def _suits(base: Precompiled, unit: Unit, flags: Sequence[str]) -> bool:
+    """Whether the unit defines no macro that would have changed these headers."""
+    earlier = {re.split(r"[=(]", flag[2:])[0].encode() for flag in flags if flag.startswith(("-D", "-U"))}
+    earlier = earlier.union(*(unit.reach.always[header] for header in base.headers))
+    return earlier.isdisjoint(base.tested_macros)
+
+
+def _precompile(
+    workshop: Workshop,
+    environment: Environment,
+    headers: Sequence[str],
+    base: Precompiled | None,
+    stand_ins: str,
+) -> Precompiled | str:
+    from astport.frontend.parse import NoParse, precompile
+
+    try:
+        return precompile(environment, headers, base, stand_ins, workshop.cache)
+    except NoParse as error:
+        return str(error)
+
+
+def _analyse(
+    workshop: Workshop,
+    request: UnitRequest,
+    base: Precompiled | None,
+    prelude: Precompiled | None,
+    stand_ins: str,
+) -> Analysis | Failure:
+    from astport.frontend.parse import NoParse, parse_unit
+
+    # Precompiled headers come before the project's own text. If that order causes errors, do without.
+    attempts = list(dict.fromkeys((base, prelude)))
+    for attempt in attempts:
+        try:
+            found = parse_unit(request, attempt, stand_ins, workshop.watched)
+        except NoParse as error:
+            if attempt is attempts[-1]:
+                return Failure(str(error))
+            continue
+        errors = [fact for facts in found.facts.values() for fact in facts if isinstance(fact, Diagnostic)]
+        if all(error.option or error.missing_header for error in errors):
+            break
+    missing = [
+        f"{folder}/{error.missing_header}"
+        for error in errors
+        if error.missing_header
+        for folder in _SYSTEM_FOLDERS
+    ]
+    toolkit = request.environment.toolkit
+    driver_header = f"{toolkit.folders[0]}/cuda.h"
+    headers = (*found.stamps, *(attempt.stamps if attempt else ()))
+    return Analysis(
+        {path: pickle.dumps(facts) for path, facts in found.facts.items() if facts},
+        tuple(
+            {fact[1:] for facts in found.facts.values() for fact in facts if isinstance(fact, Declaration)}
+        ),
+        tuple((includer, os.path.normpath(header)) for includer, header in found.computed_includes),
+        toolkit.version,
+        has_driver_header=bool(missing) or any(path == driver_header for path, _, _ in headers),
+        stamps=(*found.stamps, *map(stamp, missing)),
+        shared_stamps="",
+    )

@@ -1,0 +1,251 @@
+"""Takes a project through analysis, the passes and the include graph, to a plan."""
+
+from __future__ import annotations
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from astport import codes
+from astport.codes import Code
+from astport.compdb import DATABASE_NAME, Project, is_excluded
+from astport.includes.layout import Layout, layout_for
+from astport.includes.resolve import Edge, Resolver, widened_root
+from astport.model import Edit, Finding, Fix, Span, replace
+from astport.passes import includes
+from astport.passes.run import Translation, chosen_passes
+from astport.port_plan import COMPAT_FOLDER, FilePlan, Plan, Verdict
+from astport.project.analyse import Analyser
+from astport.project.scan import Scans
+from astport.project.settings import Settings, is_native
+from astport.project.support import compat_closure, compat_headers, ported_database
+from astport.project.translations import translate_files
+from astport.project.units import Unit
+from astport.project.workshop import Workshop
+from astport.rewriter.merge import apply, merge
+from astport.syntax.source import Lines
+
+_WARP_HEADER = "warp_size.h"
+
+
+def assemble(workshop: Workshop, project: Project, *, precompile: bool = True) -> Plan:
+    options = workshop.options
+    chosen_passes(options)  # a wrong name fails before any work
+    units = [Unit(command) for command in project.commands]
+    scans = Scans(workshop)
+    root = str(project.root)
+    Analyser(workshop, Resolver(root, workshop.snapshot.is_file), scans, precompile=precompile).analyse(units)
+    edges = sorted({edge for unit in units for edge in unit.reach.edges}, key=lambda edge: edge[:3])
+    if options.root is None:
+        root = widened_root(root, edges)
+    return Assembly(workshop, units, scans, edges, layout_for(options.layout, root, str(options.out))).plan()
+
+
+class Assembly:
+    def __init__(
+        self, workshop: Workshop, units: Sequence[Unit], scans: Scans, edges: Sequence[Edge], layout: Layout
+    ) -> None:
+        self._workshop = workshop
+        self._units = units
+        self._scans = scans
+        self._layout = layout
+        self._root = Path(layout.root)
+        self._sources = {unit.source for unit in units}
+        self._reached = sorted(
+            {path for unit in units for path in unit.reach.files if workshop.snapshot.read(path) is not None}
+        )
+        self._edges = [edge for edge in edges if workshop.snapshot.read(edge.header) is not None]
+        self._outgoing: defaultdict[str, list[Edge]] = defaultdict(list)
+        for edge in self._edges:
+            self._outgoing[edge.includer].append(edge)
+        globs = workshop.options.exclude
+        self._excluded = {
+            path for path in self._reached if globs and is_excluded(Path(path), self._root, globs)
+        }
+        settings = Settings(workshop, units, scans, layout)
+        wanted = [
+            path
+            for path in self._reached
+            if path in settings.users
+            and path not in self._excluded
+            and not scans[path].failure
+            and f"/{COMPAT_FOLDER}/" not in path
+        ]
+        self._translations = translate_files(workshop, settings, wanted)
+        self._findings: list[Finding] = []
+
+    def plan(self) -> Plan:
+        workshop, layout = self._workshop, self._layout
+        files = tuple(self._file(path) for path in self._reached if layout.holds(path))
+        needs = {path: each.needs for path, each in self._translations.items() if path in self._edited}
+        headers = compat_headers({need for each in needs.values() for need in each}, self._units)
+        generated = {Path(layout.compat_folder, name): text for name, text in headers.items()}
+        database = ported_database(workshop, self._units, self._scans, layout, self._locate, needs)
+        generated[Path(layout.database_folder, DATABASE_NAME)] = database
+        findings = {*self._findings, *self._unit_findings(), *self._file_findings()}
+        ordered = sorted(
+            findings, key=lambda each: (str(each.path), each.span, each.code, each.symbol, each.message)
+        )
+        return Plan(self._root, Path(layout.out), workshop.options, files, generated, tuple(ordered))
+
+    @cached_property
+    def _edited(self) -> set[str]:
+        return {path for path, each in self._translations.items() if each.fixes and self._layout.holds(path)}
+
+    @cached_property
+    def _chains(self) -> dict[str, list[str]]:
+        from astport.includes.graph import includers_of
+
+        return includers_of(
+            self._edited,
+            [
+                edge
+                for edge in self._edges
+                if self._layout.holds(edge.includer)
+                and edge.includer not in self._excluded
+                and not edge.mention.is_for_nvidia
+            ],
+        )
+
+    def _locate(self, path: str) -> str:
+        """Where the port has a file or a folder."""
+        layout = self._layout
+        if path in self._chains or (path in self._sources and path.endswith(".cu")):
+            return layout.copy_of(path)
+        return path if self._is_installed(path) else layout.place_of(path)
+
+    def _is_installed(self, path: str) -> bool:
+        from astport.toolchain import is_installed
+
+        return path not in self._scans and is_installed(f"{path}/-", self._layout.root)
+
+    def _file(self, path: str) -> FilePlan:
+        original = self._workshop.snapshot.read(path) or b""
+        translation = self._translations.get(path)
+        output = self._locate(path)
+        fixes = list(translation.fixes if translation else ())
+        if extra := [*self._redirects(path, output), *self._native_marker(path, translation)]:
+            fixes, _ = merge([*fixes, *extra])
+        verdict, why = self._verdict(path, translation)
+        return FilePlan(
+            source=Path(path),
+            output=Path(output) if fixes or output != path else None,
+            is_unit=path in self._sources,
+            verdict=verdict,
+            why=why,
+            original=original,
+            ported=apply(original, fixes),
+            fixes=tuple(fixes),
+            includes=tuple(
+                Path(header)
+                for header in sorted({edge.header for edge in self._outgoing[path]})
+                if self._layout.holds(header)
+            ),
+            uses=translation.uses if translation else {},
+        )
+
+    def _verdict(self, path: str, translation: Translation | None) -> tuple[Verdict, str]:
+        if path in self._excluded:
+            return Verdict.EXCLUDED, "--exclude names it"
+        if translation and translation.fixes:
+            return Verdict.EDITED, "it has edits from " + ", ".join(
+                sorted({fix.pass_name for fix in translation.fixes})
+            )
+        if chain := self._chains.get(path):
+            names = [os.path.relpath(each, self._root) for each in chain[1:]]
+            return Verdict.INCLUDER, f"it includes {', which includes '.join(names)}, which has edits"
+        if translation is None and not self._scans[path].failure:
+            return Verdict.UNCHANGED, "it is HIP already, or only NVIDIA's branches include it"
+        return Verdict.UNCHANGED, "neither it nor anything that it includes has edits"
+
+    def _redirects(self, path: str, output: str) -> Iterator[Fix]:
+        from astport.includes.graph import respelled
+
+        if output == path and path not in self._chains:
+            return
+        text = self._workshop.snapshot.read(path) or b""
+        for edge in self._outgoing[path]:
+            span = edge.mention.span
+            name = respelled(edge, output, self._locate(edge.header), self._layout.place_of)
+            if name is None or span.start == span.end:  # a forced include is the database's to name
+                continue
+            if text[span.start] in b'<"':
+                yield Fix(
+                    "the header's port has another name", (replace(span, name),), pass_name=includes.PASS.name
+                )
+            elif os.path.basename(self._locate(edge.header)) != os.path.basename(edge.header):
+                message = (
+                    f"a macro names `{os.path.basename(edge.header)}`, whose port is {os.fsdecode(name)}"
+                )
+                self._findings.append(
+                    self._finding(codes.COMPUTED_INCLUDE, path, span, os.path.basename(edge.header), message)
+                )
+
+    @cached_property
+    def _native_sources(self) -> set[str]:
+        """The units whose compat headers must use the hardware's width."""
+        return {
+            unit.source
+            for unit in self._units
+            if is_native(self._workshop, unit, self._scans)
+            and _WARP_HEADER
+            in compat_closure(
+                need
+                for path in unit.reach.files
+                if path in self._translations
+                for need in self._translations[path].needs
+            )
+        }
+
+    def _native_marker(self, path: str, translation: Translation | None) -> Iterator[Fix]:
+        if (
+            translation
+            and path in self._native_sources
+            and b"ASTPORT_NATIVE_WARP" not in self._scans[path].words
+        ):
+            line = (
+                b"#define ASTPORT_NATIVE_WARP"
+                + Lines(Path(path), self._workshop.snapshot.read(path) or b"").newline
+            )
+            edit = Edit(translation.top, translation.top, line, includes.FIRST_RANK)
+            yield Fix("this unit's warps have the hardware's width", (edit,), pass_name="warp")
+
+    def _unit_findings(self) -> Iterator[Finding]:
+        for unit in self._units:
+            name = os.path.basename(unit.source)
+            if self._workshop.snapshot.read(unit.source) is None:
+                yield self._finding(
+                    codes.MISSING_SOURCE, unit.source, Span(0, 0), name, f"`{name}` cannot be read"
+                )
+            elif unit.failure:
+                message = f"`{name}` was translated from its tokens alone: {unit.failure}"
+                yield self._finding(codes.PARSE_FAILED, unit.source, Span(0, 0), name, message)
+
+    def _file_findings(self) -> Iterator[Finding]:
+        for path in self._reached:
+            scan, name = self._scans[path], os.path.basename(path)
+            if scan.failure and (scan.has_cuda or path in self._sources):
+                yield self._finding(
+                    codes.PARSE_FAILED, path, Span(0, 0), name, f"`{name}` is not translated: {scan.failure}"
+                )
+        for path, translation in self._translations.items():
+            if self._layout.holds(path):
+                yield from translation.findings
+        for edge in self._edges:
+            outsider = None if self._layout.holds(edge.header) else self._translations.get(edge.header)
+            if outsider and outsider.fixes:
+                message = f"`{edge.header}` holds CUDA, and is outside the root {self._root}"
+                yield self._finding(
+                    codes.OUTSIDE_ROOT,
+                    edge.includer,
+                    edge.mention.span,
+                    os.path.basename(edge.header),
+                    message,
+                )
+
+    def _finding(self, code: Code, path: str, span: Span, symbol: str, message: str) -> Finding:
+        return Lines(Path(path), self._workshop.snapshot.read(path) or b"").finding(
+            code, span, symbol, message
+        )

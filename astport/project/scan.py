@@ -1,0 +1,147 @@
+"""A first look at each file, from its tokens alone: what it includes, defines and mentions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from astport.cache import key_of
+from astport.catalog import Kind, Status
+from astport.includes.resolve import Mention
+from astport.model import Edit, Span, display
+from astport.passes.warp import native_evidence
+from astport.project.pool import Failure
+from astport.project.workshop import Workshop
+from astport.semantics.declarators import declares, extent_of, namespace_aliases
+from astport.semantics.platforms import CUDA_MACROS, Platforms
+from astport.semantics.setting import Definition
+from astport.syntax import Source, is_identifier
+from astport.syntax.chevrons import find_chevrons
+from astport.syntax.directives import read_include
+from astport.syntax.respelling import respellings
+
+LARGEST_FILE = 8 << 20
+
+
+class Scan(NamedTuple):
+    steps: tuple[Mention | bytes, ...] = ()
+    words: frozenset[bytes] = frozenset()
+    sites: tuple[int, ...] = ()  # the offsets of watched names, launches and includes
+    respellings: tuple[Edit, ...] = ()
+    macros: dict[bytes, tuple[Definition, ...]] = {}  # noqa: RUF012 (never changed)
+    macros_with_sites: frozenset[bytes] = frozenset()
+    namespace_aliases: dict[bytes, bytes] = {}  # noqa: RUF012
+    declared: frozenset[bytes] = frozenset()  # catalogued names that it seems to declare at global scope
+    supplied_on_amd: frozenset[bytes] = frozenset()
+    has_cuda: bool = False
+    assumes_native_warp: bool = False
+    failure: str = ""
+
+
+class Scans(dict[str, Scan]):
+    """The scan of each file by path. `fetch` fills it."""
+
+    def __init__(self, workshop: Workshop) -> None:
+        super().__init__()
+        self._workshop = workshop
+
+    def fetch(self, paths: Iterable[str]) -> None:
+        workshop = self._workshop
+        for path in paths:
+            text = workshop.snapshot.read(path)
+            key = key_of("scan", workshop.analysis_key, workshop.snapshot.digest(path))
+            if text is None:
+                self[path] = Scan()
+            elif len(text) > LARGEST_FILE:
+                has_cuda = b"cuda" in text or b"__global__" in text
+                self[path] = Scan(has_cuda=has_cuda, failure=f"it is larger than {LARGEST_FILE >> 20} MiB")
+            elif known := workshop.cache.load(key):
+                self[path] = known
+            else:
+                _ = workshop.watched  # loaded once, before the workers are forked
+                workshop.pool.submit(scan, text, weight=len(text), done=partial(self._keep, path, key))
+        workshop.pool.finish()
+
+    def _keep(self, path: str, key: str, result: Scan | Failure) -> None:
+        if isinstance(result, Failure):
+            self[path] = Scan(has_cuda=True, failure=result.reason)
+        else:
+            self[path] = result
+            self._workshop.cache.store(key, result)
+
+
+def scan(workshop: Workshop, text: bytes) -> Scan:
+    source = Source(Path(), text)
+    catalog = workshop.target.catalog
+    platforms = Platforms(source, workshop.target)
+    watched = source.index.keys() & workshop.watched
+    launches = [chevrons.opening for chevrons in find_chevrons(source)]
+    steps = tuple(_steps(source, platforms))
+    sites = {*source.find(*watched), *launches, *source.find(b"##")}
+
+    macros: dict[bytes, tuple[Definition, ...]] = {}
+    for macro in source.macros:
+        macros[macro.name] = (*macros.get(macro.name, ()), Definition.of(source, macro))
+    symbols = {word: symbol for word in watched if (symbol := catalog.get(word.decode()))}
+    declarations = [
+        token
+        for word, symbol in symbols.items()
+        for token in source.index[word]
+        if source.words[token - 1] == b"define"
+        or (declares(source, token, symbol.kind) and not extent_of(source, token))
+    ]
+    on_amd = [token for token in declarations if platforms.taken_on_amd(source.starts[token])]
+    on_amd += [
+        macro.directive.operands.start
+        for macro in source.macros
+        if macro.name in CUDA_MACROS and platforms.taken_on_amd(macro.directive.span.start)
+    ]
+    has_cuda = (
+        bool(launches)
+        or not CUDA_MACROS.isdisjoint(source.index)
+        or any(
+            symbol.status is not Status.SAME and symbol.kind is not Kind.NAMESPACE
+            for symbol in symbols.values()
+        )
+        or any(catalog.header(display(include.name)) for include in source.includes)
+    )
+    return Scan(
+        steps,
+        frozenset(filter(is_identifier, source.index)),
+        tuple(
+            sorted(
+                [
+                    *(source.starts[token] for token in sites),
+                    *(step.span.start for step in steps if isinstance(step, Mention) and step.is_nested),
+                ]
+            )
+        ),
+        respellings(source),
+        macros,
+        frozenset(macro.name for macro in source.macros if not sites.isdisjoint(macro.body)),
+        namespace_aliases(source),
+        frozenset(source.words[token] for token in declarations),
+        frozenset(source.words[token] for token in on_amd),
+        has_cuda,
+        native_evidence(source) is not None,
+    )
+
+
+def _steps(source: Source, platforms: Platforms) -> Iterator[Mention | bytes]:
+    for directive in source.directives:
+        if directive.keyword in (b"define", b"undef") and directive.operands:
+            yield source.words[directive.operands.start]
+        elif directive.keyword in (b"include", b"include_next") and directive.operands:
+            include = read_include(source, directive)
+            span = include.span if include else Span(*source.span(directive.operands))
+            yield Mention(
+                include.name if include else b"",
+                bool(include and include.angled),
+                span,
+                is_conditional=source.branch_at(span.start) is not None,
+                is_nested=source.scope_at(directive.tokens.start) is not None,
+                is_for_nvidia=platforms.nvidia_only(span.start),
+                is_next=directive.keyword == b"include_next",
+            )

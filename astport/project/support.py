@@ -1,0 +1,127 @@
+"""The outputs that have no source: the compat headers that a port uses, and its compile database."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from astport.compdb import hip_entry
+from astport.includes.layout import Layout
+from astport.passes.guards import TARGET_HEADER
+from astport.project.scan import Scans
+from astport.project.units import Unit
+from astport.project.workshop import Workshop
+from astport.semantics.platforms import HIP_COMPILER_MACROS
+from astport.semantics.twins import translated
+from astport.toolchain import wheel_toolkit
+
+_COMPAT = Path(__file__).parents[1] / "compat"
+_SIBLING = re.compile(rb'^\s*#\s*include "([\w.]+)"', re.MULTILINE)
+# ROCm's twins of these headers compile only as HIP, though CUDA's are also plain C++.
+_HIP_ONLY_HEADERS = (
+    b"thrust/",
+    b"cub/",
+    b"cooperative_groups",
+    b"curand_kernel.h",
+    b"cuda_bf16.h",
+    b"cuda_fp8.h",
+)
+
+
+@cache
+def _compat_text(name: str) -> bytes:
+    return (_COMPAT / name).read_bytes()
+
+
+def compat_closure(needs: Iterable[str]) -> set[str]:
+    """The compat headers among these needs, and those that they include."""
+    found: set[str] = set()
+    pending = [need for need in needs if not need.startswith("<")]
+    while pending:
+        if (name := pending.pop()) not in found:
+            found.add(name)
+            pending += map(bytes.decode, _SIBLING.findall(_compat_text(name)))
+    return found
+
+
+def highest_sm(units: Sequence[Unit]) -> int:
+    on_device = [unit.command.sm for unit in units if unit.command.language == "cuda"]
+    return max(on_device or [unit.command.sm for unit in units])
+
+
+def compat_headers(needs: Iterable[str], units: Sequence[Unit]) -> dict[str, bytes]:
+    headers = {name: _compat_text(name) for name in sorted(compat_closure(needs))}
+    if TARGET_HEADER in headers:
+        version = max(unit.cuda_version for unit in units) or wheel_toolkit().version
+        for macro, value in (
+            (b"ASTPORT_CUDA_SM", 10 * highest_sm(units)),
+            (b"ASTPORT_CUDA_VERSION", version),
+        ):
+            definition = b"#define %s " % macro
+            headers[TARGET_HEADER] = re.sub(
+                definition + rb"\d+", definition + b"%d" % value, headers[TARGET_HEADER]
+            )
+    return headers
+
+
+def ported_database(
+    workshop: Workshop,
+    units: Sequence[Unit],
+    scans: Scans,
+    layout: Layout,
+    locate: Callable[[str], str],
+    needs: Mapping[str, Sequence[str]],
+) -> bytes:
+    """`locate` gives the place in the port of a file or a folder. `needs` holds each edited file's."""
+    default_sm = highest_sm(units)
+    relocate = cache(lambda path: Path(locate(str(path))))
+    out = Path(layout.out)
+    entries = []
+    for unit in units:
+        command, reach = unit.command, unit.reach
+        words = [scans[path].words for path in reach.files]
+        is_host = command.language in ("c", "c++")
+        as_hip = command.language == "c++" and (
+            any(macro in each for macro in HIP_COMPILER_MACROS for each in words)
+            or any(mention.name.startswith(_HIP_ONLY_HEADERS) for mention, _ in reach.outside)
+        )
+        uses_hip = any(path in needs for path in reach.files) or any(
+            b"__HIP_PLATFORM_AMD__" in each for each in words
+        )
+        # What `hip::host` gives a CMake target. A HIP compiler defines it by itself.
+        extra = ["-D__HIP_PLATFORM_AMD__"] if is_host and uses_hip and not as_hip else []
+        extra += [f"-D{macro.decode()}" for macro in workshop.target.amd_macros]
+        if (
+            command.language == "cuda"
+            and command.sm != default_sm
+            and any(TARGET_HEADER in needs.get(path, ()) for path in reach.files)
+        ):
+            extra.append(f"-DASTPORT_CUDA_SM={10 * command.sm}")
+        command = replace(
+            command, macros=tuple(_translated_macro(workshop, macro) for macro in command.macros)
+        )
+        extra = [flag for flag in extra if flag not in command.macros]
+        entries.append(
+            hip_entry(
+                command,
+                relocate,
+                relocate(command.source),
+                out,
+                workshop.options.arch,
+                as_hip=as_hip,
+                extra=extra,
+            )
+        )
+    return json.dumps(entries, indent=1).encode() + b"\n"
+
+
+def _translated_macro(workshop: Workshop, macro: str) -> str:
+    """`-DSTREAM=cudaStreamPerThread` holds code too."""
+    name, equals, value = macro.partition("=")
+    if not value or '"' in value:
+        return macro
+    return name + equals + (translated(workshop.target.catalog, value) or value)

@@ -1,0 +1,151 @@
+"""Follows arguments through the project's macros, to see what becomes of them."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from astport.semantics.setting import Definition
+from astport.syntax import Source
+
+HOLE = b""  # stands for a parameter in a pattern
+Pattern = tuple[bytes, ...]
+_DEEPEST_FORWARDING = 4
+
+
+class Paste(NamedTuple):
+    """One name that a use of a macro pastes together."""
+
+    pattern: Pattern  # `cuda##name` is (b"cuda", HOLE)
+    fillers: tuple[int, ...]  # the token at the use that fills each hole
+
+
+def paste_chains(words: Sequence[bytes]) -> Iterator[range]:
+    """The runs `a ## b ## c` in a macro's body, as ranges that step over the `##`."""
+    position = 1
+    while position < len(words) - 1:
+        first = position - 1
+        while position < len(words) - 1 and words[position] == b"##":
+            position += 2
+        if position - first > 1:
+            yield range(first, position, 2)
+        position += 1
+
+
+def pattern_of(pieces: Iterable[bytes], parameters: Sequence[bytes] | None) -> Pattern:
+    return tuple(HOLE if piece in (parameters or ()) else piece for piece in pieces)
+
+
+def fill(pattern: Pattern, fillers: Iterable[bytes]) -> bytes:
+    remaining = iter(fillers)
+    return b"".join(piece or next(remaining) for piece in pattern)
+
+
+class Macros:
+    def __init__(self, definitions: Iterable[Definition]) -> None:
+        self.by_name: defaultdict[bytes, list[Definition]] = defaultdict(list)
+        for definition in definitions:
+            self.by_name[definition.name].append(definition)
+
+    def holding(self, *words: bytes) -> set[bytes]:
+        """The macros whose expansion may hold one of the words."""
+        found: set[bytes] = set()
+        pending = list(words)
+        while pending:
+            users = self._users.get(pending.pop(), set()) - found
+            found |= users
+            pending += users
+        return found
+
+    @cached_property
+    def with_commas(self) -> set[bytes]:
+        """The macros that may expand to a comma outside parentheses."""
+        found: set[bytes] = set()
+        exposed = {
+            name: {word for each in group for word in _exposed(each.body)}
+            for name, group in self.by_name.items()
+        }
+        while (
+            more := {
+                name
+                for name, words in exposed.items()
+                if not words.isdisjoint({b",", b"__VA_ARGS__", *found})
+            }
+            - found
+        ):
+            found |= more
+        return found
+
+    def uses(self, source: Source, names: Iterable[bytes]) -> Iterator[tuple[Definition, list[range]]]:
+        """Each use of these macros in a file, with its arguments."""
+        for token in source.find(*names):
+            closing = source.partner(token + 1) if source.words[token + 1] == b"(" else None
+            if closing is not None and source.words[token - 1] != b"define":
+                arguments = source.split(range(token + 2, closing), templates=False)
+                yield from (
+                    (each, arguments) for each in self.by_name[source.words[token]] if each.parameters
+                )
+
+    def pastes(self, source: Source) -> Iterator[Paste]:
+        for definition, arguments in self.uses(source, self.holding(b"##")):
+            enclosing = source.macro_at(arguments[0].start) if arguments else None
+            passed_on = (enclosing and enclosing.parameters) or ()
+            bound = [
+                each.start if len(each) == 1 and source.words[each.start] not in passed_on else None
+                for each in arguments
+            ]
+            yield from self._pastes(definition, bound, 0)
+
+    def unexpanded_arguments(self, source: Source) -> set[int]:
+        """The tokens that macros only paste or turn into strings, and that so name nothing."""
+        found: set[int] = set()
+        direct = self._users.get(b"##", set()) | self._users.get(b"#", set())
+        for definition, arguments in self.uses(source, direct):
+            for parameter, argument in zip(definition.parameters or (), arguments, strict=False):
+                if parameter != b"__VA_ARGS__" and not is_expanded(definition, parameter):
+                    is_string = b"##" not in definition.body
+                    found.update(argument if is_string or len(argument) == 1 else ())
+        return found
+
+    def _pastes(self, definition: Definition, bound: Sequence[int | None], depth: int) -> Iterator[Paste]:
+        given = dict(zip(definition.parameters or (), bound, strict=False))
+        for chain in paste_chains(definition.body):
+            pieces = [definition.body[position] for position in chain]
+            fillers = [given.get(piece) for piece in pieces if piece in (definition.parameters or ())]
+            if None not in fillers:
+                yield Paste(pattern_of(pieces, definition.parameters), tuple(filter(None, fillers)))
+        if depth < _DEEPEST_FORWARDING and (
+            inner := self.by_name.keys() & set(definition.body) - {definition.name}
+        ):
+            body = Source(Path(), b" ".join((b";", *definition.body)))
+            for called, arguments in self.uses(body, inner):
+                forwarded = [
+                    given.get(body.words[each.start]) if len(each) == 1 else None for each in arguments
+                ]
+                yield from self._pastes(called, forwarded, depth + 1)
+
+    @cached_property
+    def _users(self) -> dict[bytes, set[bytes]]:
+        users = defaultdict(set)
+        for name, definitions in self.by_name.items():
+            for word in {word for definition in definitions for word in definition.body}:
+                users[word].add(name)
+        return users
+
+
+def is_expanded(definition: Definition, parameter: bytes) -> bool:
+    """Whether a parameter stands anywhere as itself, neither pasted nor made a string; or nowhere."""
+    body = (b"", *definition.body, b"")
+    places = [at for at, word in enumerate(body) if word == parameter]
+    return not places or any(body[at - 1] not in (b"#", b"##") and body[at + 1] != b"##" for at in places)
+
+
+def _exposed(words: Sequence[bytes]) -> Iterator[bytes]:
+    depth = 0
+    for word in words:
+        depth += (word == b"(") - (word == b")")
+        if depth == 0:
+            yield word

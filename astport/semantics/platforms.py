@@ -1,0 +1,174 @@
+"""Tells which conditional branches an AMD build can take."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from astport.catalog import Kind, Status
+from astport.model import Span
+from astport.semantics.setting import Target
+from astport.syntax import Branch, Source
+from astport.syntax.conditions import Known, holds
+from astport.syntax.regions import Regions
+
+HIP_COMPILER_MACROS = (b"__HIP__", b"__HIPCC__")
+_ON_AMD: Known = {
+    b"__HIP_PLATFORM_AMD__": 1,
+    **dict.fromkeys(HIP_COMPILER_MACROS, 1),
+    **dict.fromkeys((b"__HIP_PLATFORM_NVIDIA__", b"__HIP_PLATFORM_NVCC__")),
+}
+_NEVER_ON_NVIDIA = re.compile(
+    rb"__HIP(CC)?__|__HIP_(PLATFORM_(AMD|HCC)|DEVICE_COMPILE)__|__AMDGCN\w*|__gfx\w+"
+    rb"|\w*(USE|WITH|ENABLE|HAVE)_(ROCM|HIP)"
+)
+_COMPILER_MACROS = (b"__CUDACC__", b"__NVCC__")
+_VERSION_MACROS = (b"CUDA_VERSION", b"CUDART_VERSION")
+_NVCC_VERSION_MACROS = (b"__CUDACC_VER_MAJOR__", b"__CUDACC_VER_MINOR__")
+CUDA_MACROS = frozenset((b"__CUDA_ARCH__", *_COMPILER_MACROS, *_VERSION_MACROS, *_NVCC_VERSION_MACROS))
+
+
+def under_nvcc(arch: int | None, version: int) -> Known:
+    """The macros of one of nvcc's passes. `arch` is None for the host's."""
+    return {
+        b"__CUDA_ARCH__": arch,
+        **dict.fromkeys(_COMPILER_MACROS, 1),
+        **dict.fromkeys(_VERSION_MACROS, version),
+        **dict(zip(_NVCC_VERSION_MACROS, (version // 1000, version % 1000 // 10), strict=True)),
+    }
+
+
+def verdicts(source: Source, group: Sequence[Branch], known: Known) -> Iterator[tuple[Branch, bool | None]]:
+    """Whether each branch of a group is taken, if the group is reached."""
+    earlier: bool | None = False
+    for branch in group:
+        own = holds(source, branch.directive, known)
+        if earlier or own is False:
+            yield branch, False
+        else:
+            yield branch, own and (True if earlier is False else None)
+            earlier = own
+
+
+class Platforms:
+    def __init__(self, source: Source, target: Target) -> None:
+        self.source = source
+        self._catalog = target.catalog
+        self.on_amd: Known = {**_ON_AMD, **dict.fromkeys(target.amd_macros, 1)}
+
+    @cached_property
+    def groups(self) -> list[list[Branch]]:
+        return [branch.group for branch in self.source.branches if branch is branch.group[0]]
+
+    def tested(self, group: Sequence[Branch]) -> set[bytes]:
+        return {word for branch in group for word in self.source.run(branch.directive.operands)}
+
+    def knows_hip(self, group: Sequence[Branch]) -> bool:
+        """Whether the authors chose a branch for AMD, where to them CUDA's macros are undefined."""
+        return group[0] in self._hip_aware
+
+    def nvidia_only(self, offset: int) -> bool:
+        """Whether the project's own conditions keep AMD out of here."""
+        return offset in self._nvidia_only
+
+    def amd_only(self, offset: int) -> bool:
+        """Whether this is in the project's own HIP path, whatever switch turns that on."""
+        return offset in self._amd_only
+
+    def taken_on_amd(self, offset: int) -> bool:
+        """Whether this is in a HIP path of the project that the port does take."""
+        return offset in self._taken_on_amd and offset not in self._nvidia_only
+
+    def untaken(self, sms: Sequence[int], version: int, *, always_cuda: bool) -> Regions:
+        """What the port cannot reach, since CUDA's macros keep their values and some headers are gone."""
+        spans = []
+        for group in self.groups:
+            tested = self.tested(group)
+            absent = {word: None for word in tested if self._is_absent_guard(word)}
+            if not absent and tested.isdisjoint(CUDA_MACROS):
+                continue
+            passes = [under_nvcc(arch, version) for arch in (None, *(10 * sm for sm in sms))]
+            if not always_cuda:
+                passes.append({**dict.fromkeys(CUDA_MACROS), **dict.fromkeys(_VERSION_MACROS, version)})
+            known = [
+                {**self.on_amd, **absent, **each} for each in ([{}] if self.knows_hip(group) else passes)
+            ]
+            spans += self._ruled_out(group, known)
+        return Regions(spans)
+
+    def _is_absent_guard(self, word: bytes) -> bool:
+        if word == b"__CUDACC_RTC__":
+            return True  # what NVRTC compiles is no unit of the database
+        symbol = self._catalog.get(word.decode("latin-1"))
+        return symbol is not None and symbol.kind is Kind.GUARD and symbol.status is Status.UNSUPPORTED
+
+    def _ruled_out(self, group: Sequence[Branch], cases: Sequence[Known]) -> list[Span]:
+        """The bodies that no case takes. One that nobody takes, as under `#if 0`, is only switched off."""
+        possible = {
+            branch
+            for known in cases
+            for branch, taken in verdicts(self.source, group, known)
+            if taken is not False
+        }
+        anywhere = verdicts(self.source, group, {})
+        return [branch.body for branch, taken in anywhere if taken is not False and branch not in possible]
+
+    @cached_property
+    def _hip_words(self) -> set[bytes]:
+        tested = {word for group in self.groups for word in self.tested(group)}
+        return {word for word in tested if word in self.on_amd or _NEVER_ON_NVIDIA.fullmatch(word)}
+
+    @cached_property
+    def _hip_groups(self) -> list[list[Branch]]:
+        return [group for group in self.groups if self._hip_words and self.tested(group) & self._hip_words]
+
+    @cached_property
+    def _hip_aware(self) -> set[Branch]:
+        decisive = {*self.on_amd, b"__HIP_DEVICE_COMPILE__"}
+        aware = [group for group in self._hip_groups if self.tested(group) & decisive]
+        # `#ifdef __CUDACC__ ... #endif` next to `#ifdef __HIPCC__ ... #endif` is one choice too.
+        ends = {self._neighbour(group, step) for group in aware if len(group) == 1 for step in (-1, 1)}
+        beside = [
+            group
+            for group in (self.groups if aware else ())
+            if len(group) == 1
+            and self.tested(group) <= {*_COMPILER_MACROS, b"defined", b"(", b")"}
+            and not ends.isdisjoint((group[0].directive.tokens.start, self._neighbour(group, 1) - 1))
+        ]
+        return {group[0] for group in (*aware, *beside)}
+
+    def _neighbour(self, group: Sequence[Branch], step: int) -> int:
+        """The token just before a group's #if, or just after its #endif."""
+        if step < 0:
+            return group[0].directive.tokens.start - 1
+        closing = self.source.directive_at(self.source.token_at(group[-1].body.end))
+        return closing.tokens.stop if closing else -1
+
+    def _as_written(self, group: Sequence[Branch]) -> Known:
+        return {**self.on_amd, **dict.fromkeys(CUDA_MACROS)} if self.knows_hip(group) else self.on_amd
+
+    @cached_property
+    def _nvidia_only(self) -> Regions:
+        groups = [group for group in self.groups if self.knows_hip(group)]
+        return Regions(span for group in groups for span in self._ruled_out(group, [self._as_written(group)]))
+
+    @cached_property
+    def _amd_spans(self) -> list[Span]:
+        on_nvidia = dict.fromkeys(word for word in self._hip_words if self.on_amd.get(word, 1))
+        return [span for group in self._hip_groups for span in self._ruled_out(group, [on_nvidia])]
+
+    @cached_property
+    def _amd_only(self) -> Regions:
+        return Regions(self._amd_spans)
+
+    @cached_property
+    def _taken_on_amd(self) -> Regions:
+        on_device = {b"__HIP_DEVICE_COMPILE__": 1}
+        taken = {
+            branch.body
+            for group in self._hip_groups
+            for branch, is_taken in verdicts(self.source, group, {**self._as_written(group), **on_device})
+            if is_taken
+        }
+        return Regions(taken.intersection(self._amd_spans))

@@ -1,0 +1,57 @@
+"""What a pass knows beyond the file itself."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from astport.catalog import Catalog
+from astport.options import Options
+from astport.syntax import Macro, Source
+
+
+@dataclass(frozen=True)
+class Target:
+    """What the port is for. It is the same for every file of a run."""
+
+    options: Options
+    catalog: Catalog
+    amd_macros: tuple[bytes, ...] = ()  # the project's own switches that every AMD build defines
+
+
+class Definition(NamedTuple):
+    """A project's macro, apart from its file."""
+
+    name: bytes
+    parameters: tuple[bytes, ...] | None
+    body: tuple[bytes, ...]
+
+    @classmethod
+    def of(cls, source: Source, macro: Macro) -> Definition:
+        return cls(macro.name, macro.parameters, tuple(source.run(macro.body)))
+
+
+class Setting(NamedTuple):
+    """A file's place in its project, gathered from the units that reach it.
+
+    It is part of the key of the file's cached result, so its collections are sorted, and hold only
+    what bears on words that the file has.
+    """
+
+    is_unit: bool = False
+    languages: tuple[str, ...] = ("cuda",)
+    sms: tuple[int, ...] = (80,)  # each unit's highest architecture
+    cuda_version: int = 12000
+    has_driver_header: bool = True  # false only if no unit includes cuda.h
+    warp_modes: tuple[str, ...] = ("32",)  # "32", "native" or both
+    needs_runtime: bool = False  # nvcc put its runtime header right before this file
+    is_fragment: bool = False  # included inside braces, where it cannot include a header itself
+    inherited_needs: tuple[str, ...] = ()  # the headers that its fragments need
+    compat_folder: str = "astport_compat"  # as the file's port reaches it
+    project_includes: tuple[bytes, ...] = ()  # the names in its #includes that are the project's files
+    macros: tuple[Definition, ...] = ()  # those that it uses, directly or through others
+    namespace_aliases: tuple[tuple[bytes, bytes], ...] = ()
+    declared: tuple[tuple[str, bool], ...] = ()  # the project's own watched names, and whether global
+    declared_by_tokens: tuple[bytes, ...] = ()  # the same, at global scope in code that has no AST too
+    supplied_on_amd: tuple[bytes, ...] = ()  # CUDA names that the project's own AMD branches define
+    pasted: tuple[tuple[tuple[bytes, ...], tuple[bytes, ...]], ...] = ()  # each paste, and what it yields

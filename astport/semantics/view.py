@@ -1,0 +1,98 @@
+"""One file as a pass sees it."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+from astport.model import Span
+from astport.semantics.launches import LaunchSite, Operand, operands, read_launch
+from astport.semantics.macros import Macros
+from astport.semantics.platforms import Platforms
+from astport.semantics.setting import Setting, Target
+from astport.semantics.uses import Resolver, Use
+from astport.syntax import Source
+from astport.syntax.chevrons import find_chevrons
+from astport.syntax.facts import Call, Facts
+from astport.syntax.regions import Regions
+
+
+class View:
+    def __init__(self, source: Source, facts: Facts, setting: Setting, target: Target) -> None:
+        self.source = source
+        self.facts = facts
+        self.setting = setting
+        self.target = target
+        self.options = target.options
+        self.catalog = target.catalog
+        self.macros = Macros(setting.macros)
+        self.platforms = Platforms(source, target)
+
+    @cached_property
+    def uses(self) -> list[Use]:
+        """Each use of a catalogued name that needs work, in order."""
+        return Resolver(self.source, self.facts, self.setting, self.catalog, self.macros).uses()
+
+    @cached_property
+    def use_at(self) -> dict[int, Use]:
+        return {use.token: use for use in self.uses}
+
+    @cached_property
+    def launches(self) -> list[LaunchSite]:
+        return [
+            read_launch(self.source, each, self.facts, self.macros) for each in find_chevrons(self.source)
+        ]
+
+    @cached_property
+    def rewritten_launches(self) -> list[LaunchSite]:
+        """The others stay exactly as they are written."""
+        if self.options.launch == "chevron":
+            return []
+        return [
+            site
+            for site in self.launches
+            if site.fits_macro and not self.platforms.amd_only(self.source.starts[site.chevrons.opening])
+        ]
+
+    def call_arguments(self, name: int) -> tuple[Operand, ...] | None:
+        """The arguments of a call of the toolkit function at this token. None if it is not called."""
+        source = self.source
+        opening = name + 1
+        if source.words[opening] == b"<":
+            opening = (source.closing_angle(opening) or opening) + 1
+        closing = source.partner(opening) if source.words[opening] == b"(" else None
+        if closing is None:
+            return None
+        parses = [call.arguments for call in self.facts.at(Call, source.starts[name])]
+        return operands(source, range(opening + 1, closing), parses, self.macros)
+
+    @cached_property
+    def device_code(self) -> Regions:
+        """The bodies of kernels and of __device__ functions, __host__ ones among them."""
+        return self._bodies(b"__global__", b"__device__")
+
+    @cached_property
+    def host_device_code(self) -> Regions:
+        """The bodies of functions that are marked __host__."""
+        return self._bodies(b"__host__")
+
+    def _bodies(self, *qualifiers: bytes) -> Regions:
+        source = self.source
+        markers = self.macros.holding(*qualifiers) - self.macros.holding(b"{")
+        spans = []
+        for token in source.find(*qualifiers, *markers):
+            directive = source.directive_at(token)
+            limit = directive.tokens.stop if directive else len(source.words) - 1
+            while token < limit and source.words[token] not in (b"{", b";", b"}", b"="):
+                token = (source.partner(token) or token if source.words[token] == b"(" else token) + 1
+                token += source.words[token - 1] == b"operator"
+            if token < limit and source.words[token] == b"{" and (closing := source.partner(token)):
+                spans.append(Span(source.starts[token], source.end(closing)))
+        return Regions(spans)
+
+    @cached_property
+    def untaken(self) -> Regions:
+        """The branches that the port cannot take, given the compile commands' architectures."""
+        setting = self.setting
+        return self.platforms.untaken(
+            setting.sms, setting.cuda_version, always_cuda=setting.languages == ("cuda",)
+        )
