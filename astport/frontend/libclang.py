@@ -14,7 +14,7 @@ _ADVICE = (
 )
 
 try:
-    from clang import cindex
+    from clang import cindex as cindex
 except ImportError as error:
     raise SetupError(f"libclang's bindings cannot be imported ({error}). {_ADVICE}") from None
 

@@ -79,7 +79,7 @@ def _fits(literal: str, wanted: Type) -> bool:
 
 
 def _spelling(view: View, site: LaunchSite, argument: Argument) -> str | None:
-    """A template argument is repeated as the call writes it, since other flags may give it another meaning."""
+    """A template argument is repeated as it is written, since other flags may change its meaning."""
     source, callee = view.source, site.chevrons.callee
     openings = [token for token in callee if source.words[token] == b"<"]
     opening = next((token for token in openings if source.closing_angle(token) == callee[-1]), None)

@@ -39,7 +39,7 @@ def run(view: View) -> Iterator[Finding]:
 
 
 def _is_catalogued(view: View, error: Diagnostic) -> bool:
-    """Whether the error is only that these CUDA headers lack a name that the catalog has, or that is HIP's."""
+    """Whether the error is only that these CUDA headers lack a catalogued name, or one of HIP's."""
     quoted = _QUOTED.search(error.message) if _UNKNOWN_NAME.match(error.message) else None
     if quoted is None:
         return False

@@ -160,7 +160,8 @@ def _switch(view: View, group: Sequence[Branch], fallback: Branch, cause: Findin
     for branch in group[: group.index(fallback) + 1]:
         if branch.directive.keyword != b"else":
             edits += _force(view, branch, taken=branch is fallback)
-    reason = f"`{cause.symbol}` cannot be ported, so AMD takes the branch at line {source.line_of(fallback.directive.span.start)}"
+    line = source.line_of(fallback.directive.span.start)
+    reason = f"`{cause.symbol}` cannot be ported, so AMD takes the branch at line {line}"
     finding = source.finding(codes.FALLBACK_TAKEN, cause.span, cause.symbol, reason)
     abandoned = tuple(branch.body for branch in group if branch is not fallback)
     return Fallback(Fix(reason, tuple(edits), pass_name="guards"), finding, fallback.body, abandoned)

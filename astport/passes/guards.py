@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from astport.catalog import Kind
 from astport.model import Fix, display, replace
 from astport.passes.base import Pass
-from astport.semantics.twins import needs_of
 from astport.semantics.view import View
 from astport.syntax import Branch
 from astport.syntax.facts import Origin, Reference
@@ -49,22 +48,19 @@ def run(view: View) -> Iterator[Fix]:
         reason = f"HIP does not define `{display(word)}`; `{display(twin)}` keeps its meaning"
         yield Fix(reason, (replace(source.span(token), twin),), needs)
 
+    yield from _header_guards(view)
+
+
+def _header_guards(view: View) -> Iterator[Fix]:
+    source = view.source
     for use in view.uses:
         symbol = use.symbol
-        if (
-            symbol.kind is Kind.GUARD
-            and symbol.twin
-            and source.before(use.token) not in (b"define", b"undef")
-        ):
-            # HIP has one header for the driver and the runtime, so its guard says less than cuda.h's.
-            if symbol.declared_in != "cuda.h" or view.setting.has_driver_header:
-                reason = f"`{symbol.name}` marks a CUDA header; `{symbol.twin}` marks its twin"
-                yield Fix(
-                    reason,
-                    (replace(source.span(use.token), symbol.twin.encode()),),
-                    needs_of(symbol),
-                    use.typed,
-                )
+        if symbol.kind is not Kind.GUARD or not symbol.twin or not _is_defined_test(view, use.token):
+            continue
+        # HIP has one header for the driver and the runtime, so its guard says less than cuda.h's.
+        if symbol.declared_in != "cuda.h" or view.setting.has_driver_header:
+            reason = f"`{symbol.name}` marks a CUDA header; `{symbol.twin}` marks its twin"
+            yield Fix(reason, (replace(source.span(use.token), symbol.twin.encode()),), typed=use.typed)
 
 
 def _is_defined_test(view: View, token: int) -> bool:

@@ -7,7 +7,7 @@ import pickle
 import re
 import zlib
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
@@ -52,7 +52,7 @@ class Analyser:
         self._precompile = precompile
         self._stale: dict[Unit, str] = {}
         self._incomplete: list[Unit] = []
-        self._step = lambda: None
+        self._step: Callable[[], None] = lambda: None
         self._shared_stamps_hold = cache(self._check_shared_stamps)
         self._file_text = cache(self._read_file_text)
 

@@ -10,6 +10,7 @@ from astport.cache import key_of, open_cache
 from astport.compdb import Project
 from astport.options import Options
 from astport.port_plan import Plan
+from astport.project.snapshot import Evidence
 from astport.project.workshop import Progress, Workshop
 
 
@@ -28,7 +29,7 @@ def make_plan(
             options.root,
             options.exclude,
         )
-        known = cache.load(key)
+        known: tuple[Evidence, Plan] | None = cache.load(key)
         if known and known[0].holds():
             return replace(known[1], options=workshop.options)
 

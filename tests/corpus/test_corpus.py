@@ -1,0 +1,89 @@
+"""Each <pass>/<case>.cu must port to the <case>.hip beside it.
+
+A case's comments say the rest:
+    // options: dim3="minimal", flags=["-arch=sm_70"]     settings for astport.plan, as TOML
+    ... // expect: CODE CODE                              the findings on that line; there are no others
+A port with no blocker must compile, and one that can print PASS must do so on both wavefront sizes.
+ASTPORT_UPDATE_CORPUS=1 writes the expected files.
+"""
+
+import os
+import re
+import tomllib
+from pathlib import Path
+
+import pytest
+from support.hip import ARCHES, compile_hip, needs_hip, simulate
+
+import astport
+from astport.passes import PASSES
+
+CORPUS = Path(__file__).parent
+CASES = sorted(CORPUS.glob("*/*.cu"))
+each_case = pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case.parent.name}/{case.stem}")
+
+
+def settings_of(case):
+    found = re.search(rb"// options: (.*)", case.read_bytes())
+    return {"rocm": "6.4", **(tomllib.loads(f"all = {{{found[1].decode().strip()}}}")["all"] if found else {})}
+
+
+def port_of(plan, source):
+    return next(file for file in plan.files if file.source == source)
+
+
+@each_case
+def test_port_is_as_expected(case, tmp_path):
+    plan = astport.plan(case, out=tmp_path, **settings_of(case))
+    ported = port_of(plan, case).ported
+    if os.environ.get("ASTPORT_UPDATE_CORPUS"):
+        case.with_suffix(".hip").write_bytes(ported)
+    assert ported.decode("latin-1") == case.with_suffix(".hip").read_bytes().decode("latin-1")
+
+    expected = {
+        (number, code.decode())
+        for number, line in enumerate(case.read_bytes().splitlines(), 1)
+        for code in re.findall(rb"[A-Z_]{4,}", line.partition(b"// expect:")[2])
+    }
+    assert {(finding.line, finding.code) for finding in plan.findings if finding.path == case} == expected
+
+
+@each_case
+def test_precompiled_headers_and_cache_change_nothing(case, tmp_path):
+    from astport.compdb import load_project
+    from astport.config import resolve
+    from astport.project.planner import make_plan
+
+    settings = {"out": tmp_path, **settings_of(case)}
+    flags = settings.pop("flags", [])
+    usual = astport.plan(case, flags=flags, **settings)
+    options = resolve([case], {**settings, "cache": False})
+    plain = make_plan(load_project([case], flags, options), options, precompile=False)
+    assert (plain.files, plain.generated, plain.findings) == (usual.files, usual.generated, usual.findings)
+
+
+@needs_hip
+@pytest.mark.parametrize(
+    "case",
+    [case for case in CASES if not re.search(rb"// options:.*(select|skip)", case.read_bytes())],
+    ids=lambda case: f"{case.parent.name}/{case.stem}",
+)
+def test_port_compiles_and_runs_unless_blocked(case, tmp_path):
+    settings = settings_of(case)
+    result = astport.translate(case, out=tmp_path, **settings)
+    output = port_of(result.plan, case).output
+    assert output.read_bytes() == case.with_suffix(".hip").read_bytes()
+    if result.blockers:
+        return
+    flags = [flag for flag in settings.get("flags", []) if flag.startswith(("-D", "-std"))]
+    if b'"PASS"' in case.read_bytes():
+        for arch in ARCHES:
+            assert "PASS" in simulate(output, "-std=c++17", *flags, arch=arch).split()
+    else:
+        compile_hip(output, *flags, arch=settings.get("arch", "gfx942"), syntax_only=True)
+
+
+def test_every_pass_has_cases_and_a_page():
+    names = {each.name for each in PASSES}
+    assert names == {case.parent.name for case in CASES}
+    assert names == {page.stem for page in (CORPUS.parents[1] / "docs/passes").glob("*.md")}
