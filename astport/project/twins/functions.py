@@ -165,7 +165,8 @@ def _without_scope_arguments(name: list[bytes]) -> list[bytes]:
     """`Pool<T>::take` is `Pool::take`. An operator's symbols stay, as one word with its keyword."""
     cut = name.index(b"operator") if b"operator" in name else len(name)
     words = b" ".join(word for word in name[:cut] if word != b"<").replace(b"~ ", b"~").split()
-    return [*words, b"".join(name[cut:])] if cut < len(name) else words
+    operator = b"".join(name[cut:]).replace(b"(", b"()").replace(b"[", b"[]")
+    return [*words, operator] if operator else words
 
 
 def _may_start_type(word: bytes) -> bool:

@@ -1,0 +1,230 @@
+"""Each kind of drift, and the differences that are none."""
+
+import json
+from pathlib import Path
+
+import pytest
+from support.command import astport
+from support.trees import make_tree
+
+from astport import twins
+from astport.project.twins.functions import functions
+from astport.project.twins.live import ON_NVIDIA, LiveSource
+from astport.project.twins.pairing import pair
+
+CUDA = """#include <cuda_runtime.h>
+#include "cuda_helper.h"
+namespace ops {
+template <typename T> __global__ void scale(T* y, T a, int n) { y[0] *= a; }
+void run(float* y, cudaStream_t stream) { scale<<<1, 1, 0, stream>>>(y, 2.f, 1); }
+}
+"""
+HIP = """#include <hip/hip_runtime.h>
+#include "hip_helper.h"
+namespace ops {
+template <typename T> __global__ void scale(T* y, T a, int n) { y[0] *= a; }
+void run(float* y, hipStream_t stream) { hipLaunchKernelGGL(scale, 1, 1, 0, stream, y, 2.f, 1); }
+}
+"""
+IN_STEP = {
+    "cuda/ops/scale.cu": CUDA,
+    "cuda/cuda_helper.h": "cudaError_t cuda_check(cudaError_t);\n",
+    "hip/ops/scale.cpp": HIP,
+    "hip/hip_helper.h": "hipError_t hip_check(hipError_t status);\n",
+}
+
+
+def drift(tmp_path, changes, **settings):
+    make_tree(tmp_path, {name: text for name, text in (IN_STEP | changes).items() if text is not None})
+    findings = twins(tmp_path / "cuda", tmp_path / "hip", **settings).findings
+    return [
+        (found.code, found.symbol, f"{found.path.relative_to(tmp_path)}:{found.line}") for found in findings
+    ]
+
+
+def with_hip(text):
+    return {"hip/ops/scale.cpp": text}
+
+
+def test_trees_in_step(tmp_path):
+    assert drift(tmp_path, {}) == []
+
+
+def test_a_missing_twin(tmp_path):
+    assert drift(tmp_path, {"hip/hip_helper.h": None}) == [
+        ("TWIN_MISSING", "cuda_helper.h", "cuda/cuda_helper.h:1")
+    ]
+
+
+def test_an_orphan_which_exclude_can_excuse(tmp_path):
+    assert drift(tmp_path, {"hip/old.cpp": ""}) == [("TWIN_ORPHAN", "old.cpp", "hip/old.cpp:1")]
+    assert drift(tmp_path, {}, exclude=["old.*"]) == []
+
+
+@pytest.mark.parametrize("name", ["ops/scale_hip.cpp", "scale.cpp", "ops/hip_helper.h", "hip_helper.hpp"])
+def test_a_duplicate(tmp_path, name):
+    assert drift(tmp_path, {f"hip/{name}": ""}) == [("TWIN_DUPLICATE", name, f"hip/{name}:1")]
+
+
+def test_cuda_left_on_the_hip_side(tmp_path):
+    text = HIP.replace("hipStream_t", "cudaStream_t").replace("hip_helper", "cuda_helper")
+    text += "#include <cublas_v2.h>\n#define FREE(p) cudaFree(p)\nauto op = cub::Sum();\n"
+    assert drift(tmp_path, with_hip(text)) == [
+        ("TWIN_CUDA_LEFT", symbol, f"hip/ops/scale.cpp:{line}")
+        for symbol, line in [
+            ("cuda_helper.h", 2),
+            ("cudaStream_t", 5),
+            ("cublas_v2.h", 7),
+            ("cudaFree", 8),
+            ("cub", 9),
+        ]
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '// cudaFree\nauto name = "cudaFree";',
+        "auto n = pool.cudaMalloc + pool->cudaFree;",
+        "#define cudaEvent_t hipEvent_t\ncudaEvent_t event;",
+        "typedef hipEvent_t cudaEvent_t;\nusing cudaGraph_t = hipGraph_t;\ncudaEvent_t a; cudaGraph_t b;",
+        "#ifdef __HIP_PLATFORM_AMD__\n#else\n#include <cuda.h>\ncudaEvent_t event;\n#endif",
+        "#if 0\ncudaEvent_t event;\n#endif",
+        "auto n = __shfl_down(threadIdx.x, warpSize) + max(1, 2) + __half2float(h);",
+    ],
+)
+def test_what_only_looks_like_cuda(tmp_path, text):
+    assert drift(tmp_path, with_hip(HIP + text)) == []
+
+
+def test_a_missing_kernel_and_an_extra_function(tmp_path):
+    assert drift(tmp_path, with_hip(HIP.replace("__global__ void scale", "void other"))) == [
+        ("TWIN_FUNCTION_MISSING", "ops::scale", "cuda/ops/scale.cu:4"),
+        ("TWIN_FUNCTION_EXTRA", "ops::other", "hip/ops/scale.cpp:4"),
+    ]
+
+
+def test_a_prototype_is_no_definition(tmp_path):
+    [(code, symbol, _)] = drift(tmp_path, with_hip(HIP.replace(" { y[0] *= a; }", ";")))
+    assert (code, symbol) == ("TWIN_FUNCTION_MISSING", "ops::scale")
+
+
+def test_a_missing_overload(tmp_path):
+    changes = {"cuda/ops/scale.cu": CUDA + "void ops::run(double* y) {}"}
+    assert drift(tmp_path, changes) == [("TWIN_FUNCTION_MISSING", "ops::run", "cuda/ops/scale.cu:7")]
+
+
+def test_a_function_may_move_to_another_file(tmp_path):
+    changes = {"cuda/a.cu": "void f() {}", "cuda/b.cu": "", "hip/a.hip": "", "hip/b.hip": "void f() {}"}
+    assert drift(tmp_path, changes) == []
+
+
+def signature_drift(tmp_path, cuda, hip):
+    return [code for code, _, _ in drift(tmp_path, {"cuda/f.cu": cuda + " {}", "hip/f.hip": hip + " {}"})]
+
+
+@pytest.mark.parametrize(
+    ("cuda", "hip"),
+    [
+        ("void f(int n)", "void f(size_t n)"),
+        ("void f(int a, int b)", "void f(int a)"),
+        ("void f(const float* p)", "void f(float* p)"),
+        ("void f(cudaStream_t s)", "void f(hipEvent_t s)"),
+        ("void f(unsigned int)", "void f(unsigned long)"),
+        ("int f()", "void f()"),
+        ("__global__ void f()", "__device__ void f()"),
+        ("template <int N> void f()", "template <int N, int M> void f()"),
+        ("void A::f() const", "void A::f()"),
+        ("void f(std::vector<int> v)", "void f(std::vector<long> v)"),
+    ],
+)
+def test_a_signature_that_differs(tmp_path, cuda, hip):
+    assert signature_drift(tmp_path, cuda, hip) == ["TWIN_SIGNATURE"]
+
+
+@pytest.mark.parametrize(
+    ("cuda", "hip"),
+    [
+        ("void f(const float* __restrict__ x, const int n = 1)", "void f(float const *in,\r\n int count)"),
+        ("void f(void)", "__host__ inline void f(/* none */)"),
+        ("void f(unsigned a, std::size_t b, int c[])", "void f(unsigned int, size_t, int* c)"),
+        ("void f(int (*done)(int))", "void f(int (*then)(int))"),
+        ("void f(const Box<int>& b)", "void f(Box<int> const& b)"),
+        ("__global__ void __launch_bounds__(256, 2) f()", "__launch_bounds__(64) __global__ void f()"),
+        ("template <class T> void f(T* p)", "template <typename U> void f(U* p)"),
+        (
+            "cublasStatus_t add_cuda(CUDAContext& c, CUstream s)",
+            "hipblasStatus_t add_hip(HIPContext& c, hipStream_t s)",
+        ),
+        ("void f(__nv_bfloat16* p)", "void f(__hip_bfloat16* p)"),
+    ],
+)
+def test_a_signature_that_is_only_spelled_otherwise(tmp_path, cuda, hip):
+    assert signature_drift(tmp_path, cuda, hip) == []
+
+
+def test_the_functions_of_a_file():
+    text = b"""
+    namespace a::b { extern "C" { int c(int); } namespace { void hidden() { if (x) { g(); } } } }
+    template <class T = int> struct alignas(8) Pool : Base<T> {
+     public:
+      Pool(int n) : size{n}, data(n) {}
+      ~Pool();
+      bool operator<(const Pool&) const { return true; }
+      void operator()(int) {}
+      std::function<void(int)> member;
+    };
+    template <class T> T* Pool<T>::take() {}
+    int variable(5), other = call(1); void (*pointer)(int); typedef void type(int);
+    int table[] = {1, 2}; auto lambda = [](int) { return 1; };
+    REGISTER(x);
+    INSTANTIATE(float)
+    #if OLD
+    void split(int a) {
+    #else
+    void split(long a) {
+    #endif
+    }
+    template <> __global__ void BOUNDS(1) last<float>() {}
+    """
+    found = functions(LiveSource(Path(), text, ON_NVIDIA).code)
+    assert b" ".join(b"::".join(function.name) for function in found) == (
+        b"a::b::c a::b::hidden Pool::Pool Pool::~Pool Pool::operator< Pool::operator() Pool::take split last"
+    )
+
+
+@pytest.mark.parametrize(
+    ("cuda", "hip"),
+    [
+        ("a.cu", "a.hip"),
+        ("a.cu", "a.hip.cpp"),
+        ("a.cuh", "a_hip.h"),
+        ("add_cuda.cu", "add.cpp"),
+        ("x/cuda/CUDAContext.h", "x/hip/HIPContext.h"),
+        ("core/context_gpu.h", "core/hip/context_hip.h"),
+        ("conv_cudnn.cc", "conv_miopen.cc"),
+        ("old/chip.cu", "new/chip.hip"),
+    ],
+)
+def test_files_pair_across_extensions_and_names(cuda, hip):
+    assert pair([Path(cuda), Path("other.cu")], [Path("another.hip"), Path(hip)]).twins == {
+        Path(cuda): Path(hip)
+    }
+
+
+def test_a_hip_tree_inside_the_cuda_tree(tmp_path):
+    make_tree(tmp_path, {"a.cu": "void f() {}", "hip/a.hip": "void f() {}"})
+    assert twins(tmp_path, tmp_path / "hip").findings == ()
+
+
+def test_the_command_shares_the_audits_formats_and_statuses(tmp_path):
+    make_tree(tmp_path, IN_STEP)
+    assert astport("twins", "cuda", "hip", cwd=tmp_path).status == 0
+    make_tree(tmp_path, {"hip/old.cpp": ""})
+    for form in ("text", "json", "sarif", "markdown", "html"):
+        result = astport("twins", "cuda", "hip", "--format", form, cwd=tmp_path)
+        assert (result.status, "TWIN_ORPHAN" in result.out) == (1, True)
+    result = astport("twins", "cuda", "hip", "--format=json", "--fail-on=blocker", cwd=tmp_path)
+    assert (result.status, json.loads(result.out)["findings"][0]["file"]) == (0, "hip/old.cpp")
+    assert astport("twins", "cuda", "cuda", cwd=tmp_path).status == 2
+    assert astport("twins", "cuda", "none", cwd=tmp_path).status == 2
