@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from astport import codes
-from astport.catalog import Catalog, Kind, Status, Symbol
+from astport.catalog import Catalog, Signature, Status, Symbol
 from astport.codes import CODES, Code
 from astport.errors import InputError
 from astport.port_plan import COMPAT_FOLDER
@@ -68,20 +68,21 @@ def _facts(symbol: Symbol, catalog: Catalog) -> Iterator[tuple[str, str]]:
         yield "since", f"ROCm {symbol.since}"
     if code := _FEATURES.get(symbol.feature):
         yield "limit", f"{code.name}: {code.meaning}"
-    yield from _declarations("CUDA", symbol.declaration)
-    yield from _declarations("HIP", symbol.twin_declaration)
-    if symbol.twin_declaration and symbol.kind is Kind.FUNCTION:
-        yield (
-            "",
-            f"The signatures differ. astport adapts the call, or reports {codes.SIGNATURE_DIFFERS.name}.",
-        )
+    yield from _declarations("CUDA", symbol.name, symbol.signatures, symbol.declaration)
+    yield from _declarations("HIP", symbol.twin or "", symbol.twin_signatures, symbol.twin_declaration)
+    if symbol.twin_signatures:
+        yield "", f"Where a call does not fit, astport adapts it or reports {codes.SIGNATURE_DIFFERS.name}."
     if advice := symbol.advice or (codes.HIP_UNSUPPORTED.advice if symbol.twin is None else ""):
         yield "advice", advice
 
 
-def _declarations(label: str, declaration: str) -> Iterator[tuple[str, str]]:
-    for number, overload in enumerate(filter(None, declaration.split(";"))):
-        yield "" if number else label, overload.strip()
+def _declarations(
+    label: str, name: str, overloads: Sequence[Signature], definition: str
+) -> Iterator[tuple[str, str]]:
+    """A function's overloads, or else a type's definition or a constant's value."""
+    for number, text in enumerate([overload.declare(name) for overload in overloads] or [definition]):
+        if text:
+            yield "" if number else label, text
 
 
 def _treatment(symbol: Symbol, rocm: str) -> str:
@@ -91,7 +92,7 @@ def _treatment(symbol: Symbol, rocm: str) -> str:
         case Status.SAME:
             return "leaves it: HIP has the same name"
         case Status.COMPAT:
-            return f"renames it to {symbol.twin}, which {COMPAT_FOLDER}/{symbol.compat} supplies"
+            return f"renames it to {symbol.twin}, and includes {COMPAT_FOLDER}/{symbol.compat}"
         case Status.RENAMED if not symbol.twin:
             return "drops the include: HIP's runtime header covers it"
         case Status.RENAMED:

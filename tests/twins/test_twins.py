@@ -9,7 +9,7 @@ from support.trees import make_tree
 
 from astport import twins
 from astport.project.twins.functions import functions
-from astport.project.twins.live import ON_NVIDIA, LiveSource
+from astport.project.twins.live import LiveSource
 from astport.project.twins.pairing import pair
 
 CUDA = """#include <cuda_runtime.h>
@@ -89,6 +89,7 @@ def test_cuda_left_on_the_hip_side(tmp_path):
         "#define cudaEvent_t hipEvent_t\ncudaEvent_t event;",
         "typedef hipEvent_t cudaEvent_t;\nusing cudaGraph_t = hipGraph_t;\ncudaEvent_t a; cudaGraph_t b;",
         "#ifdef __HIP_PLATFORM_AMD__\n#else\n#include <cuda.h>\ncudaEvent_t event;\n#endif",
+        "#if defined(MY_USE_CUDA)\ncudaEvent_t event;\n#elif defined(MY_USE_HIP_ROCM)\n#endif",
         "#if 0\ncudaEvent_t event;\n#endif",
         "auto n = __shfl_down(threadIdx.x, warpSize) + max(1, 2) + __half2float(h);",
     ],
@@ -187,7 +188,7 @@ def test_the_functions_of_a_file():
     }
     template <> __global__ void BOUNDS(1) last<float>() {}
     """
-    found = functions(LiveSource(Path(), text, ON_NVIDIA).code)
+    found = functions(LiveSource(Path(), text, "nvidia").code)
     assert b" ".join(b"::".join(function.name) for function in found) == (
         b"a::b::c a::b::hidden Pool::Pool Pool::~Pool Pool::operator< Pool::operator() Pool::take split last"
     )

@@ -17,11 +17,10 @@ from astport.options import Options
 from astport.port_plan import COMPAT_FOLDER
 from astport.project.target import load_catalog
 from astport.project.twins.functions import Function, functions
-from astport.project.twins.leftovers import leftovers
-from astport.project.twins.live import ON_AMD, ON_NVIDIA, LiveSource
+from astport.project.twins.leftovers import leftover_includes, leftover_names
+from astport.project.twins.live import LiveSource, Vendor
 from astport.project.twins.pairing import Pairing, pair
 from astport.project.twins.signatures import Signature, Signatures
-from astport.syntax.conditions import Known
 
 
 class Drift(NamedTuple):
@@ -36,21 +35,21 @@ def compare(cuda_folder: Path, hip_folder: Path, options: Options) -> Drift:
     if cuda_folder == hip_folder:
         raise InputError("CUDA_DIR and HIP_DIR are the same folder")
     root = Path(os.path.commonpath([cuda_folder, hip_folder]))
-    cuda = _read_tree(cuda_folder, hip_folder, root, options.exclude, ON_NVIDIA)
-    hip = _read_tree(hip_folder, cuda_folder, root, options.exclude, ON_AMD)
+    cuda = _read_tree(cuda_folder, hip_folder, root, options.exclude, "nvidia")
+    hip = _read_tree(hip_folder, cuda_folder, root, options.exclude, "amd")
     if not cuda:
         raise InputError(f"{cuda_folder} holds no CUDA, C or C++ file")
     pairing = pair(list(cuda), list(hip))
     catalog = load_catalog(options)
-    hip_functions = {source: functions(source.code) for source in hip.values()}
-    renamed_headers = {
+    header_twins = {
         file.name: twin.name for file, twin in pairing.twins.items() if file.suffix in HEADER_SUFFIXES
     }
     twins = {cuda[file]: hip[twin] for file, twin in pairing.twins.items()}
     findings = [
         *_file_drift(pairing, cuda, hip),
-        *leftovers(hip_functions, catalog, renamed_headers),
-        *_FunctionDrift(Signatures(catalog), root).findings(twins, hip_functions),
+        *leftover_names(hip.values(), catalog),
+        *leftover_includes(hip.values(), catalog, header_twins),
+        *_FunctionDrift(Signatures(catalog), root).findings(twins),
     ]
     findings.sort(key=lambda finding: (finding.path, finding.span))
     files = tuple(source.path for source in (*cuda.values(), *hip.values()))
@@ -58,7 +57,7 @@ def compare(cuda_folder: Path, hip_folder: Path, options: Options) -> Drift:
 
 
 def _read_tree(
-    top: Path, other: Path, root: Path, exclude: Sequence[str], known: Known
+    top: Path, other: Path, root: Path, exclude: Sequence[str], vendor: Vendor
 ) -> dict[Path, LiveSource]:
     """The sources and headers below a folder, by their paths from it. The other tree may lie inside."""
     if not top.is_dir():
@@ -78,7 +77,7 @@ def _read_tree(
                 and not any(is_excluded(path, base, exclude) for base in (top, root))
             ):
                 try:
-                    tree[path.relative_to(top)] = LiveSource(path, path.read_bytes(), known)
+                    tree[path.relative_to(top)] = LiveSource(path, path.read_bytes(), vendor)
                 except OSError as error:
                     raise InputError(f"cannot read {path}: {error.strerror}") from None
     return tree
@@ -117,16 +116,11 @@ class _FunctionDrift:
         self._signatures = signatures
         self._root = root
 
-    def findings(
-        self, twins: Mapping[LiveSource, LiveSource], hip_functions: Mapping[LiveSource, Sequence[Function]]
-    ) -> Iterator[Finding]:
+    def findings(self, twins: Mapping[LiveSource, LiveSource]) -> Iterator[Finding]:
         missing: list[_Entry] = []
         extra: list[_Entry] = []
         for cuda, hip in twins.items():
-            wanted, present = (
-                self._entries(cuda, functions(cuda.code)),
-                self._entries(hip, hip_functions[hip]),
-            )
+            wanted, present = (self._entries(cuda), self._entries(hip))
             for name in dict.fromkeys([*wanted, *present]):
                 lacking, spare = (
                     _unmatched(wanted[name], present[name]),
@@ -149,10 +143,10 @@ class _FunctionDrift:
         for entry in _unmatched(extra, missing):
             yield self._alone(entry, codes.TWIN_FUNCTION_EXTRA, originals[entry.source], Severity.NOTE)
 
-    def _entries(self, source: LiveSource, found: Sequence[Function]) -> defaultdict[str, list[_Entry]]:
+    def _entries(self, source: LiveSource) -> defaultdict[str, list[_Entry]]:
         """By name. A definition stands for its prototypes."""
         entries: dict[tuple[str, Signature], _Entry] = {}
-        for function in sorted(found, key=lambda function: not function.is_defined):
+        for function in sorted(functions(source.code), key=lambda function: not function.is_defined):
             key = self._signatures.name(function), self._signatures.of(source.code, function)
             entries.setdefault(key, _Entry(source, function, *key))
         by_name = defaultdict(list)

@@ -1,33 +1,36 @@
-"""One file as one platform's compiler may see it."""
+"""One file as one vendor's compiler may see it."""
 
 from __future__ import annotations
 
+import re
 from functools import cached_property
 from pathlib import Path
+from typing import Literal
 
 from astport.model import Span
+from astport.semantics.platforms import verdicts
 from astport.syntax import Source
-from astport.syntax.conditions import Known, holds
 from astport.syntax.regions import Regions
 from astport.syntax.tokens import Tokens
 
-_NVIDIA_MACROS = (b"__CUDACC__", b"__NVCC__", b"__HIP_PLATFORM_NVIDIA__", b"__HIP_PLATFORM_NVCC__")
-_AMD_MACROS = (b"__HIPCC__", b"__HIP__", b"__HIP_PLATFORM_AMD__", b"__HIP_PLATFORM_HCC__", b"USE_ROCM")
-ON_NVIDIA: Known = {**dict.fromkeys(_NVIDIA_MACROS, 1), **dict.fromkeys(_AMD_MACROS)}
-ON_AMD: Known = {**dict.fromkeys(_AMD_MACROS, 1), **dict.fromkeys((*_NVIDIA_MACROS, b"__CUDA_ARCH__"))}
+Vendor = Literal["nvidia", "amd"]
+
+# The macros by which compilers and projects choose a vendor. A tree's build defines its own vendor's.
+_SWITCH = re.compile(
+    rb"(?P<nvidia>__(CUDACC|NVCC|HIP_PLATFORM_(NVIDIA|NVCC))__|\w*(USE|WITH|ENABLE|HAVE)_(HIP_)?CUDA)"
+    rb"|(?P<amd>__(HIP|HIPCC|HIP_PLATFORM_(AMD|HCC))__|\w*(USE|WITH|ENABLE|HAVE)_(HIP|ROCM|HIP_ROCM))"
+)
 
 
 class LiveSource(Source):
-    def __init__(self, path: Path, text: bytes, known: Known) -> None:
+    def __init__(self, path: Path, text: bytes, vendor: Vendor) -> None:
         super().__init__(path, text)
-        self._dead_spans: list[Span] = []
-        for group in (branch.group for branch in self.branches if branch.group[0] is branch):
-            is_settled = False
-            for branch in group:
-                taken = holds(self, branch.directive, known)
-                if is_settled or taken is False:
-                    self._dead_spans.append(branch.body)
-                is_settled |= taken is True
+        self._groups = [branch.group for branch in self.branches if branch.group[0] is branch]
+        tested = {word for branch in self.branches for word in self.run(branch.directive.operands)}
+        switches = filter(None, map(_SWITCH.fullmatch, tested))
+        known = {switch[0]: 1 if switch[vendor] else None for switch in switches}
+        branches = (verdict for group in self._groups for verdict in verdicts(self, group, known))
+        self._dead_spans = [branch.body for branch, is_taken in branches if is_taken is False]
         self.dead = Regions(self._dead_spans)
 
     @cached_property
@@ -41,7 +44,7 @@ class LiveSource(Source):
     def _rival_spans(self) -> list[Span]:
         """Where each branch opens a bracket that the code after #endif closes, only the first can stay."""
         spans = []
-        for group in (branch.group for branch in self.branches if branch.group[0] is branch):
+        for group in self._groups:
             bodies = [branch.body for branch in group if branch.body.start not in self.dead]
             if len(bodies) > 1 and not self._is_balanced(bodies[0]):
                 spans += bodies[1:]

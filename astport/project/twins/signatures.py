@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from astport.catalog import Catalog, Kind, Status
+from astport.catalog import Catalog, Kind
 from astport.model import display
 from astport.project.twins.functions import ATTRIBUTES, Function
 from astport.project.twins.pairing import neutral
@@ -76,7 +76,7 @@ class Signatures:
 
     def _find_twin(self, word: bytes) -> bytes:
         symbol = self._catalog.get(display(word)) if is_identifier(word) else None
-        if symbol and symbol.twin and symbol.status is Status.RENAMED and symbol.kind is not Kind.FUNCTION:
+        if symbol and symbol.twin and symbol.kind is not Kind.FUNCTION:
             return symbol.twin.encode()
         return word
 
