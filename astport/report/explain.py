@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from astport import codes
@@ -28,8 +28,7 @@ def explain_code(code: Code, terminal: Terminal) -> str:
         ("meaning", code.meaning),
         ("advice", code.advice),
     ]
-    rows.append(("silence", f"// astport: ignore[{code.name}]"))
-    return joined(_card(code.name, iter(rows), terminal))
+    return joined(_card(code.name, rows, terminal))
 
 
 def explain_name(name: str, catalog: Catalog, terminal: Terminal) -> str:
@@ -99,7 +98,7 @@ def _treatment(symbol: Symbol, rocm: str) -> str:
             return f"renames it to {symbol.twin}"
 
 
-def _card(title: str, rows: Iterator[tuple[str, str]], terminal: Terminal) -> Iterator[str]:
+def _card(title: str, rows: Iterable[tuple[str, str]], terminal: Terminal) -> Iterator[str]:
     yield terminal.paint(printable(title), "bold")
     for label, text in rows:
         yield f"  {terminal.paint(f'{label:<8}', 'cyan')} {printable(text)}"
