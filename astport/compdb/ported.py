@@ -10,6 +10,8 @@ from astport.compdb.command import Command
 from astport.compdb.flags import IMPLIED_MACROS, PER_THREAD_FLAG, PER_THREAD_MACRO, RDC_FLAG
 
 _NVCC_MACROS = frozenset({f"-D{PER_THREAD_MACRO}=1", *(f"-D{macro}" for macro in IMPLIED_MACROS.values())})
+# HIP's headers need it, and only a compilation as HIP defines it by itself.
+_PLATFORM = "-D__HIP_PLATFORM_AMD__"
 _OLDER_THAN_HIP = ("++98", "++03")
 
 
@@ -35,14 +37,14 @@ def hip_entry(
         return f"./{text}" if text.startswith(("-", "@", "=")) else text
 
     arguments = ["hipcc", *_language_flags(command, arch, as_hip), *command.code_flags]
-    arguments += (macro for macro in command.macros if macro not in _NVCC_MACROS)
+    arguments += (macro for macro in command.macros if macro not in _NVCC_MACROS and macro != _PLATFORM)
     for folder in command.include_dirs:
         place = spelled(relocate(folder.path))
         arguments += [f"-I{place}"] if folder.kind == "angle" else [folder.flag, place]
     for header in command.forced_includes:
         arguments += ["-include", spelled(relocate(header) if header.is_absolute() else header)]
     file = spelled(source)
-    arguments += [*extra, "-c", file, "-o", f"{file}.o"]
+    arguments += [*(flag for flag in extra if flag != _PLATFORM), "-c", file, "-o", f"{file}.o"]
     return {"directory": str(directory), "file": file, "arguments": arguments}
 
 
@@ -54,7 +56,7 @@ def _language_flags(command: Command, arch: str, as_hip: bool) -> list[str]:
     # hipcc takes a C++ file for HIP unless it is told otherwise.
     language = [] if command.language == "c" and command.source.suffix == ".c" else ["-x", command.language]
     streams = ["-DHIP_API_PER_THREAD_DEFAULT_STREAM=1"] if PER_THREAD_FLAG in command.device_flags else []
-    return [*language, *dialect, *streams]
+    return [*language, *dialect, _PLATFORM, *streams]
 
 
 def _suits_hip(standard: str) -> bool:

@@ -14,6 +14,7 @@ from astport.compdb.folder import file_command, folder_commands
 from astport.compdb.reader import CommandReader, absolute, same_file
 from astport.errors import InputError
 from astport.options import Options
+from astport.record import written_copies
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +69,13 @@ def is_excluded(path: Path, root: Path, globs: Sequence[str]) -> bool:
 
 def _database_of(path: Path) -> Path | None:
     if os.path.isdir(path):
-        return next(filter(os.path.isfile, (path / DATABASE_NAME, path / "build" / DATABASE_NAME)), None)
+        own, built = path / DATABASE_NAME, path / "build" / DATABASE_NAME
+        if os.path.isfile(own):
+            return own
+        # With `--out build`, that one is the port's.
+        return (
+            built if os.path.isfile(built) and str(built) not in written_copies(str(built.parent)) else None
+        )
     if not os.path.exists(path):
         raise InputError(f"{path}: no such file or folder")
     return path if path.suffix.lower() == ".json" else None

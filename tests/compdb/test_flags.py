@@ -186,9 +186,9 @@ def test_the_port_gets_each_flags_equivalent(flags, equivalents):
 
 def test_plain_units_keep_their_language():
     assert ported(read("nvcc -dc --default-stream per-thread", "a.cpp")) == [
-        *("-x", "c++", "-DHIP_API_PER_THREAD_DEFAULT_STREAM=1")
+        *("-x", "c++", "-D__HIP_PLATFORM_AMD__", "-DHIP_API_PER_THREAD_DEFAULT_STREAM=1")
     ]
-    assert ported(read("cc -std=c99", "a.c")) == ["-std=c99"]
+    assert ported(read("cc -std=c99", "a.c")) == ["-std=c99", "-D__HIP_PLATFORM_AMD__"]
 
 
 def test_ported_paths_are_relative_inside_the_port():
