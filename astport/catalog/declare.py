@@ -59,7 +59,9 @@ def _groups(symbols: Sequence[Symbol]) -> list[list[Symbol]]:
 def _lines(group: Sequence[Symbol], library: Sequence[Symbol]) -> Iterator[str]:
     names = {header.name for header in group}
     included = dict.fromkeys(name for header in group for name in header.declaration.split())
-    yield from (f"#include <{name}>" for name in ("stddef.h", "stdint.h", *included) if name not in names)
+    for name in ("stddef.h", "stdint.h", *included):
+        if name not in names:
+            yield f"#include <{name}>" if "." in name else f"#ifdef __cplusplus\n#include <{name}>\n#endif"
 
     by_kind = defaultdict(list)
     for symbol in library:
@@ -95,7 +97,8 @@ def _types(types: Sequence[Symbol], enumerators: Sequence[Symbol]) -> list[str]:
 
 
 def _functions(symbols: Sequence[Symbol], headers: set[str]) -> list[str]:
-    c_functions, cplusplus_functions = [], []
+    c_functions: list[str] = []
+    cplusplus_functions: list[str] = []
     for symbol in symbols:
         overloads = [overload for overload in symbol.signatures if _home(symbol, overload) in headers]
         for overload in overloads:

@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 
 OVERLOAD_SEPARATOR = "; "
+_ARITHMETIC = re.compile(
+    r"((unsigned|signed|bool|char|short|int|long|float|double|size_t|ptrdiff_t|\w*int\d+_t) ?)+"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +62,10 @@ class Signature:
 
 def parse_overloads(text: str) -> tuple[Signature, ...]:
     return tuple(map(Signature.parse, text.split(OVERLOAD_SEPARATOR))) if text else ()
+
+
+def is_arithmetic(type_: str) -> bool:
+    return _ARITHMETIC.fullmatch(type_) is not None
 
 
 def _split_parameters(text: str) -> list[str]:

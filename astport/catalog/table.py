@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 import re
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 from astport.catalog.symbol import Kind, Status
@@ -136,7 +137,12 @@ def _mistakes_in_row(row: Row) -> Iterator[str]:
         yield f"{name} is {status}, so it needs a twin"
     if status == Status.COMPAT and not row.get("compat"):
         yield f"{name} has the status compat, so it needs a compat header"
-    if row.get("compat") and not (Path(__file__).parents[1] / "compat" / Path(row["compat"]).name).is_file():
+    if row.get("compat") and row["compat"] not in _compat_headers():
         yield f"astport has no compat header {row['compat']!r}; name your own in the column `header`"
     if row.get("since") and not _VERSION.fullmatch(row["since"]):
         yield f"{row['since']!r} is not a ROCm version such as 7.0"
+
+
+@cache
+def _compat_headers() -> set[str]:
+    return {path.name for path in (Path(__file__).parents[1] / "compat").glob("*.h")}

@@ -6,11 +6,13 @@ import argparse
 import os
 from pathlib import Path
 
-from astport.catalog import MAPPINGS
+from astport.catalog import MAPPINGS, Catalog
 from astport.catalog.table import COLUMNS
 
 from .amd import read_tables
+from .hipblas_v2 import write_hipblas_v2
 from .rows import Builder, write_table
+from .support import SUPPORT_PAGE, support_page
 from .units import Units
 
 _ROC_COLUMNS = ("name", "status", "twin", "header", "twin_declaration", "advice")
@@ -27,6 +29,8 @@ def main() -> None:
     files = builder.files()
     for name, rows in files.items():
         write_table(MAPPINGS / name, _ROC_COLUMNS if name.startswith("roc/") else COLUMNS, rows)
+    write_hipblas_v2(builder.hipblas_v2_names(files))
+    SUPPORT_PAGE.write_text(support_page(Catalog.load()), encoding="utf-8")
 
 
 if __name__ == "__main__":

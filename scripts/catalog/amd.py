@@ -33,5 +33,9 @@ def read_tables(hipify_perl: Path) -> AmdTables:
     return AmdTables(
         hip={name: twin for name, twin in hip.items() if name not in hip_dnn} | pairs("MIOpenSubstitutions"),
         roc=pairs("rocSubstitutions"),
-        unsupported={*hip_dnn, *names("HipOnlyUnsupportedFunctions"), *names("MIOpenOnlyUnsupportedFunctions")},
+        unsupported={
+            *hip_dnn,
+            *names("HipOnlyUnsupportedFunctions"),
+            *names("MIOpenOnlyUnsupportedFunctions"),
+        },
     )

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from astport.catalog import Kind, Signature
 from astport.catalog.declare import LEGACY_CUBLAS
-from astport.catalog.signature import OVERLOAD_SEPARATOR
+from astport.catalog.signature import OVERLOAD_SEPARATOR, is_arithmetic
 
 from .model import Declaration, Headers, Overload, Shape
 from .twins import Twins
@@ -28,7 +28,9 @@ class Comparer:
         if original.kind is Kind.FUNCTION:
             return self._twin_overloads(original, twin)
         if original.kind is Kind.ENUMERATOR:
-            same_enum = not original.enum or self.alike(Shape(original.enum, (False,)), Shape(twin.enum, (False,)))
+            same_enum = not original.enum or self.alike(
+                Shape(original.enum, (False,)), Shape(twin.enum, (False,))
+            )
             return "" if same_enum and original.value == twin.value else enumerator_text(twin)
         if original.kind is Kind.FIELD:
             unnamed = not original.text or not twin.text
@@ -82,8 +84,14 @@ class Comparer:
         """Spell each unchanged parameter as CUDA's renamed, so that only true differences show."""
         same_arity = [known for known in originals if len(known.parameters) == len(overload.parameters)]
         parameters = list(overload.signature.parameters)
+        for index, shape in enumerate(overload.parameters):
+            meaning = _resolve(shape, self._rocm)
+            if len(meaning.const) == 1 and is_arithmetic(meaning.base):
+                parameters[index] = meaning.base
         for original in same_arity:
-            for index, (ours, theirs) in enumerate(zip(original.parameters, overload.parameters, strict=True)):
+            for index, (ours, theirs) in enumerate(
+                zip(original.parameters, overload.parameters, strict=True)
+            ):
                 if self.alike(ours, theirs) and (ours.base not in self._cuda or self._twins.of(ours.base)):
                     parameters[index] = self._rename(original.signature.parameters[index])
         return replace(overload.signature, parameters=tuple(parameters))

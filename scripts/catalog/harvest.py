@@ -21,6 +21,7 @@ cindex.Config.libcxx_dir = None
 _RECORDS = {CursorKind.STRUCT_DECL: "struct", CursorKind.UNION_DECL: "union", CursorKind.CLASS_DECL: "class"}
 _FUNCTIONS = (CursorKind.FUNCTION_DECL, CursorKind.FUNCTION_TEMPLATE, CursorKind.CXX_METHOD)
 _TEMPLATES = (CursorKind.CLASS_TEMPLATE, CursorKind.TYPE_ALIAS_TEMPLATE_DECL)
+_PARTIAL_SPECIALISATION = CursorKind.CLASS_TEMPLATE_PARTIAL_SPECIALIZATION
 _TYPEDEFS = (CursorKind.TYPEDEF_DECL, CursorKind.TYPE_ALIAS_DECL)
 _TEMPLATE_PARAMETERS = (CursorKind.TEMPLATE_TYPE_PARAMETER, CursorKind.TEMPLATE_NON_TYPE_PARAMETER)
 _PLACES = {CursorKind.CUDAHOST_ATTR: "__host__", CursorKind.CUDADEVICE_ATTR: "__device__"}
@@ -30,7 +31,8 @@ _PRIVATE_NAMESPACE = re.compile(r"_\w*|\w*details?|std|internal|impl|cuda_cub|hi
 _GUARD = re.compile(r"#\s*(?:ifndef\s+|if\s*!\s*defined\s*\(?\s*)(\w+)\s*\)?\s*#\s*define\s+\1\b")
 _COMMENT = re.compile(r"/\*.*?\*/|//[^\n]*", re.DOTALL)
 _ATTRIBUTE = re.compile(r" ?(__attribute__\(\(.*\)\)|\[\[.*\]\])")
-_IDENTIFIER = re.compile(r"[A-Za-z_]\w*")
+# One name, which CUDA may pass through the macro that picks the default stream.
+_ALIAS = re.compile(r" (?:__CUDA(?:RT)?_API_PT(?:DS|SZ)\()?([A-Za-z_]\w*)\)?")
 
 
 def harvest(headers: Sequence[str], folders: Sequence[Path], flags: Sequence[str]) -> Headers:
@@ -60,8 +62,7 @@ class _Harvester:
     def run(self) -> Headers:
         self._visit(self._unit.cursor, "")
         declarations = self._found.declarations
-        for name, macro in self._macros.items():
-            declarations[name] = self._through_aliases(macro)
+        declarations |= {name: self._through_aliases(macro) for name, macro in self._macros.items()}
         return self._found
 
     def _through_aliases(self, macro: Declaration) -> Declaration:
@@ -71,8 +72,8 @@ class _Harvester:
         while target in self._macros and self._macros[target].alias not in ("", target):
             target = self._macros[target].alias
         meant = declared.get(target)
-        if meant is None or meant.kind is Kind.MACRO:
-            return macro if macro.name not in declared else declared[macro.name]
+        if meant is None or meant.kind is Kind.NAMESPACE:
+            return declared.get(macro.name, macro)
         if meant.kind is Kind.TYPE:
             typedef = f"typedef {target} {macro.name}"
             return replace(macro, kind=Kind.TYPE, text=typedef, shape=Shape(target, (False,)))
@@ -104,8 +105,14 @@ class _Harvester:
             self._read_macro(cursor, header)
         elif kind is CursorKind.NAMESPACE:
             self._read_namespace(cursor, scope, header)
+        elif cursor.semantic_parent and cursor.semantic_parent.kind in (
+            *_RECORDS,
+            *_TEMPLATES,
+            _PARTIAL_SPECIALISATION,
+        ):
+            return  # a member, defined outside its class
         elif kind in _FUNCTIONS:
-            if not cursor.spelling.startswith("operator") and cursor.semantic_parent.kind not in _RECORDS:
+            if not cursor.spelling.startswith("operator"):
                 self._read_function(cursor, name, header)
         elif kind in _RECORDS:
             self._read_record(cursor, scope, header)
@@ -126,7 +133,7 @@ class _Harvester:
     def _read_macro(self, cursor: Cursor, header: str) -> None:
         text = _source_text(cursor)
         body = text.removeprefix(cursor.spelling)
-        alias = body.strip() if _IDENTIFIER.fullmatch(body.strip()) else ""
+        alias = found[1] if (found := _ALIAS.fullmatch(body)) else ""
         macro = Declaration(cursor.spelling, Kind.MACRO, header, f"#define {text}", alias=alias)
         if cursor.spelling == _guard_of(cursor.location.file.name) and not body.strip(" 1"):
             macro.kind = Kind.GUARD
@@ -246,7 +253,9 @@ def _tidy(type_: Type) -> str:
     spelling = re.sub(r" ?__restrict", "", type_.spelling)
     if "unnamed" in spelling:
         return ""
-    return spelling.removesuffix("const").rstrip() if re.search(r"[*\[&]", spelling) else _bare(spelling, False)
+    return (
+        spelling.removesuffix("const").rstrip() if re.search(r"[*\[&]", spelling) else _bare(spelling, False)
+    )
 
 
 def _bare(spelling: str, drop_tag: bool = True) -> str:
@@ -263,8 +272,10 @@ def _shape(type_: Type) -> Shape:
         type_ = type_.get_pointee()
     const.append(type_.get_canonical().is_const_qualified())
     declaration = type_.get_declaration()
-    is_system = declaration is None or str(declaration.location.file).startswith("/usr/") or (
-        "/resource/" in str(declaration.location.file)
+    is_system = (
+        declaration is None
+        or str(declaration.location.file).startswith("/usr/")
+        or ("/resource/" in str(declaration.location.file))
     )
     if is_system and "(" not in type_.spelling:
         type_ = type_.get_canonical()

@@ -17,13 +17,14 @@ from astport.catalog.table import Row
 from . import facts
 from .amd import AmdTables
 from .differences import Comparer, enumerator_text
-from .model import Declaration, Headers
+from .hipblas_v2 import HIPBLAS_V2
+from .model import Declaration
 from .twins import NO_TWIN, RocTwins, Twin, Twins
 from .units import HIP_RUNTIME, ROCM_HEADERS, Units
 
-HIPBLAS_V2 = "hipblas_v2.h"
 _QUALIFIED_NAME = re.compile(r"\w+(::\w+)*")
 _PLAIN_WORD = re.compile(r"[a-z]+\d?|[A-Z]+\d?")
+_DEVICE_RUNTIME = "cuda_device_runtime_api.h"
 _ROC_FILES = {"cublas": "rocblas", "cusparse": "rocsparse", "curand": "rocrand"}
 _TEMPLATE_FOLDERS = ("cub/", "thrust/", "cuda/", "nv/", "cooperative_groups/", "nvtx3/nvtxDetail/")
 
@@ -76,7 +77,7 @@ class Builder:
         for declaration in self._cuda.declarations.values():
             library = facts.match("libraries", declaration.name, "library") or _library(declaration.header)
             if self._is_public(declaration):
-                declaration = replace(declaration, kind=_kind(declaration))
+                declaration = _as_the_host_sees(replace(declaration, kind=_kind(declaration)))
                 row = self._row(declaration, self._twin(declaration), self._comparer, library)
                 if self._is_safe(declaration, row):
                     yield library, row
@@ -84,11 +85,13 @@ class Builder:
     def _is_safe(self, declaration: Declaration, row: Row) -> bool:
         """Whether the row cannot take for CUDA's a name that any program may use."""
         if declaration.kind is Kind.FIELD and _PLAIN_WORD.fullmatch(declaration.name.rpartition(":")[2]):
-            return row["status"] != Status.UNSUPPORTED and not row.get("twin_declaration")
+            return row["status"] != Status.UNSUPPORTED and not (row["since"] or row.get("twin_declaration"))
         if declaration.name in self._cuda.system_names:
             return row["status"] == Status.SAME
         is_setting = declaration.kind is Kind.MACRO and declaration.header.startswith(_TEMPLATE_FOLDERS)
-        return not is_setting or row["status"] != Status.UNSUPPORTED or bool(row["advice"])
+        return (
+            not is_setting or row["status"] != Status.UNSUPPORTED or facts.lists("advice", declaration.name)
+        )
 
     def _is_public(self, declaration: Declaration) -> bool:
         name, scope = declaration.name, declaration.name.rpartition("::")[0]
@@ -96,7 +99,11 @@ class Builder:
             return False
         if declaration.kind is Kind.FIELD and not self._twins.has_fields(scope):
             return False
-        if not scope and declaration.kind is not Kind.NAMESPACE and declaration.header.startswith(_TEMPLATE_FOLDERS):
+        if (
+            not scope
+            and declaration.kind is not Kind.NAMESPACE
+            and declaration.header.startswith(_TEMPLATE_FOLDERS)
+        ):
             return name.startswith(("CUB_", "Cub", "_CubLog", "THRUST_")) and not _is_private(name)
         return not _is_private(name)
 
@@ -116,7 +123,9 @@ class Builder:
                 kind = Kind(extra[name]["kind"]) if name in extra else _likely_kind(name, twin)
                 yield library, self._row(Declaration(name, kind, ""), twin, None, library)
 
-    def _row(self, declaration: Declaration, twin: Twin | None, comparer: Comparer | None, library: str) -> Row:
+    def _row(
+        self, declaration: Declaration, twin: Twin | None, comparer: Comparer | None, library: str
+    ) -> Row:
         name, kind = declaration.name, declaration.kind
         row = {"name": name, "kind": kind, "declared_in": declaration.header}
         row |= _status(name, twin and twin.name)
@@ -142,7 +151,7 @@ class Builder:
         """The C library's functions and namespaces' templates are overloaded past comparing."""
         if "::" in declaration.name:
             return declaration.kind is Kind.FIELD
-        return declaration.name not in self._cuda.system_names or facts.lists("host_math", declaration.name)
+        return declaration.name not in self._cuda.system_names
 
     def _extra_header(self, declaration: Declaration, twin: Twin) -> str:
         """The header that the twin needs besides those that renaming the includes gives."""
@@ -173,9 +182,10 @@ class Builder:
         name, twin = hip_row["name"], twins.of(hip_row["name"])
         if twin is None:
             # Types that are not the library's own, such as cudaDataType, keep their HIP twins.
-            if not hip_row.get("twin", "").lower().startswith(("hipblas", "hipsparse", "hiprand", "_hip")):
+            hip_twin = self._twins.of(name)
+            if not hip_twin or hip_twin.declaration.header.startswith("hip/"):
                 return None
-            return {"name": name, "advice": f"With --libs hip it is {hip_row['twin']}."} | _status(name, None)
+            return {"name": name, "advice": f"With --libs hip it is {hip_twin.name}."} | _status(name, None)
         row = {"name": name} | _status(name, twin.name)
         if declaration := self._cuda.declarations.get(name):
             row["twin_declaration"] = comparer.twin_declaration(declaration, twin.declaration)
@@ -190,6 +200,14 @@ def _kind(declaration: Declaration) -> Kind:
     if declaration.kind is Kind.GUARD and declaration.header.startswith(_TEMPLATE_FOLDERS):
         return Kind.MACRO
     return Kind(facts.match("kinds", declaration.name, "kind") or declaration.kind)
+
+
+def _as_the_host_sees(declaration: Declaration) -> Declaration:
+    """Leave out the overloads that device code has of a runtime function."""
+    overloads = [overload for overload in declaration.overloads if overload.header != _DEVICE_RUNTIME]
+    if len(overloads) in (0, len(declaration.overloads)):
+        return declaration
+    return replace(declaration, overloads=overloads, header=overloads[0].header)
 
 
 def _is_private(name: str) -> bool:

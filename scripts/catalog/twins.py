@@ -46,7 +46,11 @@ class Twins:
     def has_fields(self, record: str) -> bool:
         """Whether the record's twin is a plain struct, whose fields can be compared."""
         twin = self.of(record)
-        behind = twin and ChainMap(self._rocm, self._hip7)[self._record_behind(twin.declaration)]
+        behind = (
+            twin
+            and not twin.since
+            and ChainMap(self._rocm, self._hip7)[self._record_behind(twin.declaration)]
+        )
         return bool(behind and "{" in behind.text)
 
     def _choose(self, name: str) -> Twin | None:
@@ -90,7 +94,9 @@ class Twins:
 class RocTwins(Twins):
     """The twins in rocBLAS, rocSPARSE and rocRAND. Other libraries' names keep their HIP twins."""
 
-    def __init__(self, cuda: Headers, rocm: Headers, pairs: dict[str, str], hip: Twins, own: set[str]) -> None:
+    def __init__(
+        self, cuda: Headers, rocm: Headers, pairs: dict[str, str], hip: Twins, own: set[str]
+    ) -> None:
         super().__init__(cuda, rocm, Headers(), pairs)
         self._hip = hip
         self._own = own

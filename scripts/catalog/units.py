@@ -15,23 +15,33 @@ from .harvest import harvest
 from .model import Headers
 from .sources import include_folder
 
+_words = str.split
+
 _AS_NVCC = (
     *("-x", "cuda", "--cuda-host-only", "-nocudainc", "-nocudalib"),
     *("-D__CUDACC__", "-D__NV_NO_HOST_COMPILER_CHECK=1", "-DCUDA_DOUBLE_MATH_FUNCTIONS", "-DNVTX_NO_IMPL"),
     *("-D__CUDACC_VER_MAJOR__=12", "-D__CUDACC_VER_MINOR__=9", "-D__CUDACC_VER_BUILD__=0"),
     "-D_CG_ABI_EXPERIMENTAL",
 )
-_CORE = """cuda_runtime.h cuda.h cudaGL.h cuda_gl_interop.h cuComplex.h math_constants.h cuda_fp16.h
-    cuda_bf16.h cuda_fp8.h cuda_pipeline_primitives.h cuda_awbarrier_primitives.h""".split()
+_CORE = _words("""
+    cuda_runtime.h cuda.h cudaGL.h cuda_gl_interop.h cuComplex.h math_constants.h cuda_fp16.h cuda_bf16.h
+    cuda_fp8.h cuda_pipeline_primitives.h cuda_awbarrier_primitives.h
+""")
 _CORE_SINCE_12 = [*_CORE, "cuda_fp6.h", "cuda_fp4.h"]
-_LIBRARIES = """cuda_profiler_api.h cudaProfiler.h nvrtc.h nvtx3/nvToolsExt.h nvtx3/nvToolsExtCuda.h
-    nvtx3/nvToolsExtCudaRt.h cublas_v2.h cublasLt.h cublasXt.h curand.h curand_kernel.h curand_mtgp32_host.h
-    curand_mtgp32dc_p_11213.h cufft.h cufftXt.h cusparse.h cusparse_v2.h cusolverDn.h cusolverSp.h
-    cusolverRf.h cusolverMg.h cusolverSp_LOWLEVEL_PREVIEW.h cudnn.h nccl.h""".split()
-_TEMPLATES = """mma.h cooperative_groups.h cooperative_groups/reduce.h cooperative_groups/scan.h
+_LIBRARIES = _words("""
+    cuda_profiler_api.h cudaProfiler.h nvrtc.h nvtx3/nvToolsExt.h nvtx3/nvToolsExtCuda.h
+    nvtx3/nvToolsExtCudaRt.h cublas_v2.h cublasLt.h cublasXt.h curand.h curand_kernel.h
+    curand_mtgp32_host.h curand_mtgp32dc_p_11213.h cufft.h cufftXt.h cusparse.h cusparse_v2.h cusolverDn.h
+    cusolverSp.h cusolverRf.h cusolverMg.h cusolverSp_LOWLEVEL_PREVIEW.h cudnn.h nccl.h
+""")
+_TEMPLATES = _words("""
+    mma.h cooperative_groups.h cooperative_groups/reduce.h cooperative_groups/scan.h
     cooperative_groups/memcpy_async.h cub/cub.cuh cuda/atomic cuda/barrier cuda/pipeline cuda/semaphore
-    cuda/latch cuda/annotated_ptr cuda/functional""".split()
-_THRUST_SYSTEM = "execution_policy.h error.h memory.h memory_resource.h vector.h pointer.h".split()
+    cuda/latch cuda/annotated_ptr cuda/functional
+""")
+_THRUST_SYSTEM = _words("""
+    execution_policy.h error.h memory.h memory_resource.h vector.h pointer.h
+""")
 _THRUST_SKIPPED = ("thrust/future.h", "thrust/event.h", "thrust/optional.h")
 
 HIP_RUNTIME = "hip/hip_runtime.h"

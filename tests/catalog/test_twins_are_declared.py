@@ -1,0 +1,85 @@
+"""The HIP compiler, and not the catalog's builder, is asked whether each twin exists."""
+
+import re
+
+from support.hip import COMPAT, ROOT, compile_hip, hip7_include, needs_hip, needs_hip7, rocm_path
+
+from astport.catalog import Catalog, Kind, Status
+from scripts.catalog.amd import read_tables
+from scripts.catalog.support import support_page
+
+CATALOG = Catalog.load()
+
+
+def probe(number, symbol):
+    """Text that compiles only if the twin is declared."""
+    twin, scope = symbol.twin, symbol.twin.rpartition("::")[0]
+    if symbol.kind is Kind.NAMESPACE:
+        return f"namespace probe{number} = {twin};"
+    if scope.startswith("hipcub::Device"):
+        return f"struct probe{number} : {scope} {{ using {twin}; }};"
+    using = f"namespace probe{number} {{ using ::{twin}; }}"
+    return using if scope else f"#ifndef {twin}\n{using}\n#endif"
+
+
+def compile_probes(tmp_path, headers, symbols, *flags):
+    lines = [f"#include <{header}>" for header in dict.fromkeys(["hip/hip_runtime.h", *headers])]
+    named = [symbol for symbol in symbols if symbol.kind not in (Kind.HEADER, Kind.FIELD)]
+    source = tmp_path / "probes.hip"
+    source.write_text("\n".join([*lines, *map(probe, range(len(named)), named), ""]))
+    compile_hip(source, "--cuda-device-only", "-w", f"-I{COMPAT}", *flags, syntax_only=True)
+    return len(named)
+
+
+def from_rocm(symbols):
+    return [symbol for symbol in symbols if symbol.twin and "astport" not in symbol.twin.lower()]
+
+
+def headers_of(catalog, symbols):
+    homes = (catalog.header(symbol.declared_in or symbol.name) for symbol in symbols)
+    twins = [home.twin for home in homes if home and home.twin and not re.search(r"\*|/detail/", home.twin)]
+    return [*twins, *(header for symbol in symbols for header in (symbol.header, symbol.compat) if header)]
+
+
+@needs_hip
+def test_each_twin_is_declared_in_rocm_6(tmp_path):
+    symbols = from_rocm(CATALOG)
+    assert compile_probes(tmp_path, headers_of(CATALOG, symbols), symbols) > 6000
+
+
+@needs_hip
+def test_each_roc_twin_is_declared(tmp_path):
+    roc = Catalog.load(libs="roc")
+    symbols = [symbol for symbol in from_rocm(roc) if symbol.twin.lower().startswith("rocblas")]
+    symbols += [symbol for symbol in from_rocm(roc) if symbol.library in ("cusparse", "curand")]
+    assert compile_probes(tmp_path, headers_of(roc, symbols), symbols) > 1000
+
+
+@needs_hip7
+def test_each_later_twin_is_declared_in_hip_7(tmp_path):
+    symbols = [symbol for symbol in from_rocm(Catalog.load("7.1")) if symbol.since]
+    assert compile_probes(tmp_path, [], symbols, f"-I{hip7_include()}") > 50
+
+
+@needs_hip
+def test_hipify_perls_names_are_translated():
+    words = set()
+    for header in (rocm_path() / "include").rglob("*.h*"):
+        if "precomputed" not in header.name:
+            words.update(re.findall(rb"[A-Za-z_]\w+", header.read_bytes()))
+    pairs = read_tables(rocm_path() / "bin" / "hipify-perl").hip
+    names = [name for name, twin in pairs.items() if name != twin and twin.encode() in words]
+    names = [name for name in names if "cudnn" not in name.lower()]
+    missed = [name for name in names if not (CATALOG.get(name) and CATALOG.get(name).twin)]
+    assert len(names) > 4300 and len(missed) <= len(names) // 100, missed
+
+
+def test_each_compat_header_exists():
+    for symbol in CATALOG:
+        assert (symbol.status is Status.COMPAT) == bool(symbol.compat), symbol.name
+        assert not symbol.compat or (COMPAT / symbol.compat).is_file(), symbol.name
+
+
+def test_the_support_page_is_current():
+    page = (ROOT / "docs" / "support.md").read_text(encoding="utf-8")
+    assert page == support_page(CATALOG), "run: python -m scripts.catalog.support"

@@ -1,0 +1,72 @@
+import pytest
+
+from astport.catalog import Catalog, Kind, Status
+from astport.errors import InputError
+
+
+def load(tmp_path, content):
+    path = tmp_path / "my rows.tsv"
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return Catalog.load(extra=[path])
+
+
+def test_rows_are_added_and_overridden(tmp_path):
+    catalog = load(
+        tmp_path,
+        "# ours\nname\ttwin\theader\tadvice\n"
+        "cudaSuccess\tmy::ok\tmy/status.h\n"
+        "acmeInit\tacmeHipInit\n"
+        "cudaFree\t\t\tUse the pool.\n"
+        "acme/*\tacme_hip/*\n",
+    )
+    success = catalog.get("cudaSuccess")
+    assert (success.twin, success.header, success.kind) == ("my::ok", "my/status.h", Kind.ENUMERATOR)
+    assert catalog.get("acmeInit").status is Status.RENAMED and b"acmeInit" in catalog.active_names
+    assert (catalog.get("cudaFree").twin, catalog.get("cudaFree").advice) == (None, "Use the pool.")
+    assert catalog.header("acme/fft/plan.h").twin == "acme_hip/fft/plan.h"
+    assert catalog.digest != Catalog.load().digest
+
+
+def test_an_override_forgets_the_old_twins_needs(tmp_path):
+    symbol = load(tmp_path, "name\ttwin\ncublasGemmEx\tmy_gemm\n").get("cublasGemmEx")
+    assert (symbol.compat, symbol.twin_signatures) == (None, ())
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"\xef\xbb\xbfname\ttwin\nfoo\tbar\n",
+        b"name\ttwin\r\nfoo\tbar\r\n\r\n",
+        b"twin\tname\nbar\tfoo",
+        b"name \t twin\t\nfoo \tbar\t\n",
+    ],
+)
+def test_files_as_editors_save_them(tmp_path, content):
+    assert load(tmp_path, content).get("foo").twin == "bar"
+
+
+@pytest.mark.parametrize(
+    ("content", "line", "words"),
+    [
+        ("", 1, "empty"),
+        ("foo\tbar\n", 1, "must name the columns"),
+        ("name\ttwin\tcolour\n", 1, "unknown column 'colour'"),
+        ("name\ttwin\n\nfoo bar\n", 3, "separated by tabs"),
+        ("name\ttwin\nfoo\tbar\tbaz\n", 2, "3 cells"),
+        ("name\ttwin\nfoo\tbar()\n", 2, "cannot stand for"),
+        ("name\ttwin\nfoo\ta\nfoo\tb\n", 3, "already has a row"),
+        ("name\ttwin\tkind\nfoo\tbar\tfunc\n", 2, "unknown kind"),
+        ("name\ttwin\tstatus\nfoo\t\trenamed\n", 2, "needs a twin"),
+        ("name\ttwin\tsince\nfoo\tbar\tsoon\n", 2, "not a ROCm version"),
+        ("name\ttwin\tcompat\nfoo\tbar\t../compat/warp.h\n", 2, "no compat header"),
+        (b"name\ttwin\tadvice\nfoo\t\tcaf\xe9\n", 2, "UTF-8"),
+    ],
+)
+def test_a_mistake_is_named_with_its_line(tmp_path, content, line, words):
+    with pytest.raises(InputError, match=f"my rows.tsv:{line}: .*{words}"):
+        load(tmp_path, content)
+
+
+def test_a_missing_file_is_named(tmp_path):
+    with pytest.raises(InputError, match=r"gone\.tsv"):
+        Catalog.load(extra=[tmp_path / "gone.tsv"])
