@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
@@ -57,7 +57,7 @@ class CommandReader:
     def __init__(self, extra_flags: Sequence[str] = ()) -> None:
         self._extra = expand_response_files(extra_flags, os.getcwd())
         self._path = cache(Path)
-        self._real_path = cache(os.path.realpath)
+        self._real_path: Callable[[str], str] = cache(os.path.realpath)
         self._toolkit_root = cache(toolkit_root)
         self._flags = cache(self._read_flags)
         self._settings = cache(self._read_settings)

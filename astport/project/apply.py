@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from astport.compdb import DATABASE_NAME
 from astport.errors import InputError, WriteError
 from astport.port_plan import Plan
 from astport.project.changes import Action, Change, Survey
@@ -142,6 +143,8 @@ def _write(survey: Survey) -> None:
             _remove(destination.folder, change.name)
         elif change.content is not None and change.content != change.current:
             write_atomically(destination.path(change.name), change.content)
+        if change.source is None and change.path.name == DATABASE_NAME and change.base:
+            state.note_database(change.base)
     state.save(done, translations)
     state.sweep()
 

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Iterable
 from enum import Enum, auto
 from pathlib import Path
 from typing import NamedTuple
 
 from astport.errors import InputError
-from astport.port_plan import STATE_FOLDER, Plan, Verdict
+from astport.port_plan import STATE_FOLDER, Plan
 from astport.project.git import conflict_lines, merge_three_ways
+from astport.project.leftovers import leftovers
 from astport.project.outputs import Destination, Output
 from astport.project.portable import PortableDatabase
 from astport.project.state import State, stored_base
@@ -95,7 +94,9 @@ class Survey:
         if output.name.startswith(f"{STATE_FOLDER}/"):  # Local to one checkout, and nobody's to edit.
             change = Change(output.name, output.path, Action.MOVE, None, planned.content)
         else:
-            change = self._copy(planned, current and portable.strip(current))
+            stripped = current and portable.strip(current)
+            is_outdated = stripped and stripped != planned.content and self.state.wrote_database(stripped)
+            change = self._copy(planned, None if is_outdated else stripped)
         content = portable.restore(change.content or b"")
         # Projects keep a database out of version control, so a clone without one is not stale either.
         if change.action in (Action.NONE, Action.MOVE) or current is None:
@@ -116,7 +117,7 @@ class Survey:
             return change(Action.NONE, current)
         if current is None or digest(current) == entry.base:
             return change(Action.WRITE, output.content)
-        if entry.source != output.source and self._has_source(entry):
+        if entry.source != output.source and self.destination.has_source(entry.source):
             return self._in_the_way(output, current)  # The edited port of another file.
         if conflict_lines(current):
             return change(Action.CONFLICT, current, base=None)
@@ -136,52 +137,11 @@ class Survey:
         action = Action.NONE if current == output.content else Action.FOREIGN
         return Change(output.name, output.path, action, current, current)
 
-    def _has_source(self, entry: Entry) -> bool:
-        return bool(entry.source) and os.path.lexists(
-            os.path.normpath(self.destination.path(entry.source or ""))
-        )
-
     def _leftovers(self) -> list[Change]:
-        """What earlier runs wrote and nothing needs now. A run may cover only a part of the project."""
-        sources = self.destination.sources
-        others = {name: entry for name, entry in self.entries.items() if name not in self.destination.outputs}
-        copies = {
-            name: entry for name, entry in others.items() if entry.source != name and name not in sources
-        }
-        orphans = [name for name, entry in copies.items() if entry.source and not self._has_source(entry)]
-        planned = {name: sources[entry.source] for name, entry in copies.items() if entry.source in sources}
-        elsewhere = [n for n, e in copies.items() if e.source and n not in planned and n not in orphans]
-        # Another root gives other names, and a part of a project often has another root.
-        renamed = [name for name, file in planned.items() if file.output and not elsewhere]
-        spare = [name for name, entry in copies.items() if not entry.source]
-        spare += (
-            n for n, file in planned.items() if not file.output and file.verdict is not Verdict.EXCLUDED
-        )
-
-        retired = [self._retire(name) for name in {*orphans, *renamed}]
-        gone = {change.name for change in retired if change.action is Action.REMOVE}
-        unused = self._unused(spare, others.keys() - gone - set(spare))
-        return sorted([*retired, *map(self._retire, unused)], key=lambda change: change.name)
-
-    def _unused(self, names: Iterable[str], survivors: Iterable[str]) -> set[str]:
-        """Those of `names` that no file which stays can include."""
-        unused = set(names)
-        if not unused:
-            return unused
         texts = [change.content for change in self.changes] + [file.ported for file in self._plan.files]
-        texts += map(self.destination.read, survivors)
-        while texts:
-            text = b"\n".join(filter(None, texts))
-            used = {name for name in unused if os.fsencode(os.path.basename(name)) in text}
-            unused -= used
-            texts = [self.destination.read(name) for name in used]
-        return unused
-
-    def _retire(self, name: str) -> Change:
-        path = self._plan.out / name
-        if not self.destination.is_safe(name) or os.path.isdir(path):
-            return Change(name, path, Action.KEEP, None, None)
-        current = self.destination.read(name)
-        if current is None or digest(current) == self.entries[name].base:
-            return Change(name, path, Action.REMOVE, current, None)
-        return Change(name, path, Action.KEEP, current, current)
+        return [
+            Change(name, self._plan.out / name, Action.KEEP, current, current)
+            if keep
+            else Change(name, self._plan.out / name, Action.REMOVE, current, None)
+            for name, current, keep in leftovers(self.destination, self.entries, filter(None, texts))
+        ]

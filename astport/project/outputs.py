@@ -51,6 +51,9 @@ class Destination:
         path = self.path(name)
         return self._real_folder(os.path.dirname(path)) == os.path.dirname(path) and not os.path.islink(path)
 
+    def has_source(self, source: str | None) -> bool:
+        return source is not None and os.path.lexists(os.path.normpath(self.path(source)))
+
     def read(self, name: str) -> bytes | None:
         """None for a file that is not there."""
         path = self.path(name)

@@ -14,18 +14,20 @@ from astport.record import RECORD_NAME, Entry, digest, read_record, record_text
 from astport.rewriter.files import draft_of, write_atomically
 
 _BASES = f"{STATE_FOLDER}/base"
+# Git often ignores a database, so after a pull this checkout's own may be older than the record's.
+_LOCAL_DATABASE = f"{STATE_FOLDER}/database.digest"
 _GIT_FILES = {
     # A base is known by its digest, so git must not convert its line ends.
     f"{STATE_FOLDER}/.gitattributes": b"base/* -text -diff linguist-generated\n",
-    # This database holds absolute paths.
-    f"{STATE_FOLDER}/.gitignore": b"/compile_commands.json\n",
+    # These belong to one checkout.
+    f"{STATE_FOLDER}/.gitignore": b"/compile_commands.json\n/database.digest\n",
 }
 
 
 class State:
     def __init__(self, destination: Destination) -> None:
         self._destination = destination
-        for name in (RECORD_NAME, _BASES, *_GIT_FILES):
+        for name in (RECORD_NAME, _BASES, _LOCAL_DATABASE, *_GIT_FILES):
             if not destination.is_safe(name):
                 raise InputError(f"{destination.path(name)} is reached through a symbolic link")
         self.entries = read_record(destination.folder)
@@ -40,6 +42,14 @@ class State:
                     self._write(name, content)
             self._write(RECORD_NAME, record_text(entries))
             self.entries = dict(entries)
+
+    def wrote_database(self, translation: bytes) -> bool:
+        """Whether this is the database that astport last made in this checkout."""
+        return self._destination.read(_LOCAL_DATABASE) == digest(translation).encode()
+
+    def note_database(self, translation: bytes) -> None:
+        if not self.wrote_database(translation):
+            self._write(_LOCAL_DATABASE, digest(translation).encode())
 
     def sweep(self) -> None:
         """Removes the bases that nothing names, and what a killed run left."""

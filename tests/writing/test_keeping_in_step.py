@@ -149,6 +149,20 @@ def test_a_clone_somewhere_else_is_in_step(root, tmp_path, layout):
     assert str(root) not in outcome.written[0].read_text()
 
 
+def test_an_ignored_database_catches_up_after_a_pull(root, tmp_path):
+    translate(make_tree(root, {".gitignore": "compile_commands.json\n"}))
+    commit_all(root)
+    clone = tmp_path / "clone"
+    git(tmp_path, "clone", "-q", root, clone)
+    assert not check(renaming_plan(clone)).stale
+    translate(clone)
+    translate(make_tree(root, {"new.cu": ""}))
+    commit_all(root)
+    git(clone, "pull", "-q")
+    assert names(translate(clone).written) == ["compile_commands.json"]
+    assert "new.hip" in (clone / "hip-port/compile_commands.json").read_text()
+
+
 def test_a_hand_edit_in_the_database_survives_a_move_and_a_new_unit(root):
     translate(root)
     edit(root / "hip-port/compile_commands.json", '"file": "a.hip",', '"file": "a.hip", "output": "a.o",')
