@@ -45,7 +45,7 @@ def test_text_groups_by_symbol_and_puts_carets_under_it(audit):
         "       |              ^^^^^^\n"
         "  src/c.h:1:1\n"
     )
-    assert "  60%  3  of  5  runtime\n" in report
+    assert "  60.0%  3  of  5  runtime\n" in report
     assert "  66.6%  2  of  3  src/c.h\n" in report
     assert "2 blockers, 1 to review, 0 notes" in report
 
@@ -58,7 +58,7 @@ def test_a_long_line_is_cut_around_the_caret(tmp_path):
 
 
 def test_a_share_is_whole_only_when_nothing_is_left():
-    assert [share(Usage(*pair)) for pair in ((99_999, 100_000), (7, 7), (0, 3))] == ["99.9%", "100%", "0%"]
+    assert [share(Usage(*pair)) for pair in ((99_999, 100_000), (7, 7), (0, 3))] == ["99.9%", "100%", "0.0%"]
 
 
 def test_severities(audit):

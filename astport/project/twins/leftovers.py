@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Iterator, Mapping
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping, Set
 
 from astport import codes
 from astport.catalog import Catalog, Kind, Status, Symbol
@@ -14,37 +13,55 @@ from astport.semantics.declarators import declares
 from astport.semantics.uses import qualified_run
 
 
-class _Mention(NamedTuple):
-    source: LiveSource
-    tokens: range
-    symbol: Symbol
+class Leftovers:
+    """Takes the HIP tree's files one at a time."""
+
+    def __init__(self, catalog: Catalog, own_files: Set[str], file_twins: Mapping[str, str]) -> None:
+        """Both `own_files` and `file_twins`, which leads from the CUDA tree to this one, hold base names."""
+        self._catalog = catalog
+        self._own_files = own_files
+        self._file_twins = file_twins
+        self._found: list[Finding] = []
+        self._own_names: set[str] = set()  # CUDA spellings that the tree declares for itself, as shims do
+
+    def add(self, source: LiveSource) -> None:
+        self._found += self._includes(source)
+        for name, symbol in self._names(source):
+            self._found.append(_finding(source, source.span(name), symbol))
+            if _declares(source, name[-1], symbol):
+                self._own_names.add(symbol.name)
+
+    def findings(self) -> Iterator[Finding]:
+        return (finding for finding in self._found if finding.symbol not in self._own_names)
+
+    def _names(self, source: LiveSource) -> Iterator[tuple[range, Symbol]]:
+        for token in source.find(*self._catalog.active_names.intersection(source.index)):
+            directive = source.directive_at(token)
+            if source.starts[token] in source.dead or (directive and directive.keyword != b"define"):
+                continue
+            name = qualified_run(source, token)
+            symbol = self._catalog.get(display(b"".join(source.run(name))))
+            is_member = source.before(name.start) in (b".", b"->")
+            if symbol and not is_member and _is_cuda_only(symbol, source.after(token)):
+                yield name, symbol
+
+    def _includes(self, source: LiveSource) -> Iterator[Finding]:
+        for include in source.includes:
+            name = os.fsdecode(include.name)
+            is_own = os.path.basename(name) in self._own_files
+            if (is_own and not include.angled) or include.span.start in source.dead:
+                continue
+            if (symbol := self._catalog.header(name)) and symbol.twin != name:
+                yield _finding(source, include.span, symbol)
+            elif not is_own and (twin := self._file_twins.get(os.path.basename(name))):
+                message = f"`{name}` is a header of the CUDA tree"
+                yield source.finding(codes.TWIN_CUDA_LEFT, include.span, name, message, f"Include `{twin}`.")
 
 
-def leftover_names(files: Collection[LiveSource], catalog: Catalog) -> Iterator[Finding]:
-    mentions = [mention for source in files for mention in _mentions(source, catalog)]
-    # A CUDA spelling that the tree declares for itself, as a shim does, is its own.
-    own = {symbol.name for source, tokens, symbol in mentions if declares(source, tokens[-1], symbol.kind)}
-    own.update(
-        display(macro.name)
-        for source in files
-        for macro in source.macros
-        if macro.directive.span.start not in source.dead
-    )
-    for source, tokens, symbol in mentions:
-        if symbol.name not in own:
-            yield _finding(source, source.span(tokens), symbol)
-
-
-def _mentions(source: LiveSource, catalog: Catalog) -> Iterator[_Mention]:
-    for token in source.find(*catalog.active_names & source.index.keys()):
-        directive = source.directive_at(token)
-        if source.starts[token] in source.dead or (directive and directive.keyword != b"define"):
-            continue
-        name = qualified_run(source, token)
-        symbol = catalog.get(display(b"".join(source.run(name))))
-        is_member = source.before(name.start) in (b".", b"->")
-        if symbol and not is_member and _is_cuda_only(symbol, source.after(token)):
-            yield _Mention(source, name, symbol)
+def _declares(source: LiveSource, token: int, symbol: Symbol) -> bool:
+    is_macro = source.words[token - 2 : token] == [b"#", b"define"]
+    ends_typedef = source.before(token) == b"}" and source.after(token) == b";"
+    return is_macro or ends_typedef or declares(source, token, symbol.kind)
 
 
 def _is_cuda_only(symbol: Symbol, following: bytes) -> bool:
@@ -58,24 +75,6 @@ def _is_cuda_only(symbol: Symbol, following: bytes) -> bool:
     return symbol.status is not Status.SAME
 
 
-def leftover_includes(
-    files: Collection[LiveSource], catalog: Catalog, header_twins: Mapping[str, str]
-) -> Iterator[Finding]:
-    """`header_twins` leads from the file name of each of the CUDA tree's headers to its twin's."""
-    own = {source.path.name for source in files}
-    for source in files:
-        for include in source.includes:
-            name = os.fsdecode(include.name)
-            is_own = os.path.basename(name) in own and not include.angled
-            if is_own or include.span.start in source.dead:
-                continue
-            if (symbol := catalog.header(name)) and symbol.twin != name:
-                yield _finding(source, include.span, symbol)
-            elif (twin := header_twins.get(os.path.basename(name))) and os.path.basename(name) not in own:
-                message = f"`{name}` is a header of the CUDA tree."
-                yield source.finding(codes.TWIN_CUDA_LEFT, include.span, name, message, f"Include `{twin}`.")
-
-
 def _finding(source: LiveSource, span: Span, symbol: Symbol) -> Finding:
     advice = f"Use `{symbol.twin}`." if symbol.twin else symbol.advice
-    return source.finding(codes.TWIN_CUDA_LEFT, span, symbol.name, f"`{symbol.name}` is CUDA's.", advice)
+    return source.finding(codes.TWIN_CUDA_LEFT, span, symbol.name, f"`{symbol.name}` is CUDA's", advice)

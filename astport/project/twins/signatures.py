@@ -39,10 +39,6 @@ class Signatures:
         self._catalog = catalog
         self._twin = cache(self._find_twin)
 
-    def name(self, function: Function) -> str:
-        """The same for a function and its twin, which may have `hip` for `cuda` in its name."""
-        return neutral(display(b"::".join(function.name)))
-
     def of(self, code: Tokens, function: Function) -> Signature:
         head, template = function.head, []
         while code.words[head.start : head.start + 2] == [b"template", b"<"] and head:

@@ -97,7 +97,7 @@ def tally(findings: Iterable[Finding]) -> str:
 def share(usage: Usage) -> str:
     """Rounded down, so that 100% means that nothing is left."""
     tenths = 1000 * usage.ported // usage.total if usage.total else 1000
-    return f"{tenths / 10:g}%"
+    return "100%" if tenths == 1000 else f"{tenths / 10:.1f}%"
 
 
 def verdict(audit: Audit) -> list[str]:

@@ -33,7 +33,7 @@ def render(audit: Audit) -> str:
                 "ruleId": finding.code,
                 "ruleIndex": codes.index(finding.code),
                 "level": _LEVELS[finding.severity],
-                "message": _message(f"{finding.message} {finding.advice}".strip()),
+                "message": _message(f"{finding.message.rstrip('.')}. {finding.advice}".strip()),
                 "locations": [{"physicalLocation": _location(finding, audit.root)}],
                 "partialFingerprints": {"astport/v1": f"{mark}:{seen[mark]}"},
                 "properties": {"symbol": finding.symbol},

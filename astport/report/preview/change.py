@@ -55,6 +55,10 @@ class Side:
             if span.start >= stop:
                 break
             start, end = max(span.start, at), min(span.end, stop)
+            if span.start < at and (words := self.text[start:end].lstrip()):
+                start = end - len(
+                    words
+                )  # An edit that runs on from the line above leaves its indent unmarked.
             pieces += [(self.text[at:start], None), (self.text[start:end], fix)]
             at = end
         pieces.append((self.text[at:stop], None))
@@ -114,7 +118,7 @@ def changes(plan: Plan, outputs: Mapping[Path, bytes | None]) -> list[Change]:
 
 
 def _is_whole(line: Line) -> bool:
-    return all(fix for _, fix in line.pieces)
+    return all(fix or text.isspace() for text, fix in line.pieces)
 
 
 def _joined(blocks: Iterable[Block]) -> list[Block]:

@@ -42,7 +42,7 @@ function columnsOf(members) {
   return columns;
 }
 
-const labelOf = (file) => file.name.split("/").slice(-2).join("/");
+const labelOf = (file) => file.name.split("/").at(-1);
 
 function boxesOf(columns) {
   const boxes = new Map();
@@ -89,20 +89,19 @@ function drawing(members, chosen, onChoose) {
   return shape("svg", size, shape("marker", tip, shape("path", { d: "M0,0 L8,4 L0,8 z" })), arrows, nodes);
 }
 
+function tableRow(file, chosen, onChoose) {
+  const copied = !file.output ? "no" : file.output === file.name ? "in place" : `as ${file.output.split("/").at(-1)}`;
+  const cells = [element("code", {}, file.name), badge(file.verdict, file.verdict), prose(file.why), copied];
+  const attributes = { class: file === chosen ? "chosen" : "", onclick: () => onChoose(file) };
+  return element("tr", attributes, cells.map((cell) => element("td", {}, cell)));
+}
+
 function drawGraph(node, allFiles, chosen, onChoose) {
   const files = allFiles.filter((file) => file.includes);
   const isWhole = files.length <= WHOLE_GRAPH;
   const members = isWhole ? files : relativesOf(chosen, files);
-  const rows = members.map((file) =>
-    element(
-      "tr",
-      { class: file === chosen ? "chosen" : "", onclick: () => onChoose(file) },
-      [element("code", {}, file.name), badge(file.verdict, file.verdict), prose(file.why), element("code", {}, file.output ?? "not copied")].map(
-        (cell) => element("td", {}, cell),
-      ),
-    ),
-  );
-  const headings = ["File", "Verdict", "Why", "Written to"].map((text) => element("th", {}, text));
+  const rows = members.map((file) => tableRow(file, chosen, onChoose));
+  const headings = ["File", "Verdict", "Why", "Copied"].map((text) => element("th", {}, text));
   node.replaceChildren(
     element("h2", {}, isWhole ? "Who includes what" : "What this file includes, and what includes it"),
     element("div", { class: "drawing" }, drawing(members, chosen, onChoose)),

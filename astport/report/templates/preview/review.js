@@ -18,11 +18,10 @@ function readFilters() {
 function choose(file) {
   chosen = file;
   tree.mark(file);
-  const verdict = [badge(file.verdict, file.verdict), " ", element("span", { class: "muted" }, prose(file.why))];
-  const output = file.verdict === "new" ? file.name : file.output;
+  const names = file.verdict === "new" ? ["", file.name] : [file.name, file.output];
   byId("title").replaceChildren(
-    element("div", {}, file.verdict !== "new" && element("code", {}, file.name)),
-    element("div", {}, output && element("code", {}, output), verdict),
+    ...names.map((name) => element("code", {}, name)),
+    element("div", { class: "muted" }, badge(file.verdict, file.verdict), " ", prose(file.why)),
   );
   panes.open(file);
   showGraph();

@@ -45,7 +45,7 @@ class Tree {
     const findings = Object.entries(file.severities).filter(([kind, count]) => count && this.view.severities.has(kind));
     file.button = element(
       "button",
-      { class: file.verdict, style: `--depth: ${depth}`, title: `${file.name}: ${file.why}`, onclick: () => this.onChoose(file) },
+      { class: file.verdict, style: `--depth: ${depth}`, title: file.name, onclick: () => this.onChoose(file) },
       element("span", { class: "name" }, name),
       findings.map(([severity, count]) => badge(String(count), severity, severity)),
       edits && badge(String(edits), "edited", counted(edits, "edit")),
