@@ -132,11 +132,72 @@ OWN_OVERLOAD = _code(
     "The project overloads a CUDA function, and a call that could mean either now goes to astport's.",
     "Check that the project's overloads are not needed at this call.",
 )
+STATUS_MERGED = _code(
+    "STATUS_MERGED",
+    _REVIEW,
+    "HIP has one value or type for two of CUDA's, so one `case` or overload now stands for both.",
+    "Check that the one that remains also does right by the other.",
+)
 VERSION_TEST = _code(
     "VERSION_TEST",
     _REVIEW,
     "A condition reads a library's macro that HIP lacks, so the preprocessor takes it as 0.",
     "Check that the branch that AMD now takes is the right one.",
+)
+NATIVE_WARP = _code(
+    "NATIVE_WARP",
+    _REVIEW,
+    "The project's own AMD code uses the hardware's warp width, so the units that hold it keep that width.",
+    "Check the ASSUMES_32_LANES findings of those units, or choose one width for all with --warp.",
+)
+ASSUMES_32_LANES = _code(
+    "ASSUMES_32_LANES",
+    _REVIEW,
+    "Code counts on 32 lanes in a unit whose warps have the hardware's width, which may be 64.",
+    "Write it in terms of `warpSize` with 64-bit masks, or give each shuffle a width of 32.",
+)
+MIXED_WARP_WIDTHS = _code(
+    "MIXED_WARP_WIDTHS",
+    _REVIEW,
+    "This code works across a whole wavefront, while the code around it has warps of 32 lanes.",
+    "If the AMD build takes this code, port it with --warp native.",
+)
+WARP_SYNCHRONOUS = _code(
+    "WARP_SYNCHRONOUS",
+    _REVIEW,
+    "Threads pass data through shared memory with no barrier, trusting that a warp runs in step.",
+    "Put `__syncwarp()` between the write and the read, or use a shuffle.",
+)
+WARP_DIVERGENCE = _code(
+    "WARP_DIVERGENCE",
+    _REVIEW,
+    "Lanes meet in a warp function from both sides of a branch. An AMD GPU runs one side after the other.",
+    "Move the call out of the branch.",
+)
+SPIN_WAIT = _code(
+    "SPIN_WAIT",
+    _REVIEW,
+    "A thread spins until another acts. It hangs if both are in one wavefront, which may hold two warps.",
+    "Let one thread of each block wait, or replace the lock with an atomic update or a barrier.",
+)
+COMPUTE_CAPABILITY = _code(
+    "COMPUTE_CAPABILITY",
+    _REVIEW,
+    "Code decides by compute capability. On AMD the numbers come from the gfx name: gfx942 gives 9.4.",
+    "Test the feature itself or `gcnArchName`, or check that the branch taken for 9.0 and above suits AMD.",
+)
+PTX_DIFFERS = _code(
+    "PTX_DIFFERS",
+    _REVIEW,
+    "Inline PTX reads a register whose counterpart on AMD has another range of values.",
+    "Check that the value is not used as an index into an array with one entry for each multiprocessor.",
+)
+POLLING_BARRIER = _code(
+    "POLLING_BARRIER",
+    _REVIEW,
+    "A libcu++ barrier or pipeline waits by polling. It hangs if a thread waits for another of its own "
+    "wavefront that is in a different branch.",
+    "Give each role, such as producer and consumer, a multiple of 64 consecutive threads.",
 )
 FALLBACK_TAKEN = _code(
     "FALLBACK_TAKEN",

@@ -60,7 +60,7 @@ class coalesced_group : public thread_group {
     if (lanes() == all_lanes) return rank;
     unsigned lane = 0;
     for (unsigned step = warp_size / 2; step > 0; step /= 2) {
-      if (detail::count(lanes() & detail::first_lanes(lane + step)) <= rank) lane += step;
+      if (groups_detail::count(lanes() & groups_detail::first_lanes(lane + step)) <= rank) lane += step;
     }
     return lane;
   }
@@ -94,7 +94,7 @@ ASTPORT_WARP_FUNCTION thread_group tiled_partition(const thread_group& parent, u
   if (size == 0 || size > warp_size || (size & (size - 1)) != 0) __builtin_trap();
   if (parent.lanes() != 0) return tiled_partition(coalesced_group(parent.lanes()), size);
   const unsigned left = thread_block::size() - (thread_block::thread_rank() & ~(size - 1));
-  return coalesced_group(detail::first_lanes(left < size ? left : size) << (lane_id() & ~(size - 1)));
+  return coalesced_group(groups_detail::first_lanes(left < size ? left : size) << (lane_id() & ~(size - 1)));
 }
 
 ASTPORT_WARP_FUNCTION coalesced_group binary_partition(const thread_group& parent, bool predicate) {
@@ -109,7 +109,8 @@ ASTPORT_WARP_FUNCTION coalesced_group labeled_partition(const thread_group& pare
   const lane_mask peers = warp_detail::own_warp(warp_detail::same_bits(label)) & parent.lanes();
   const unsigned leader = warp_detail::lowest(peers);
   const lane_mask leaders = ballot(lane_id() == leader) & parent.lanes();
-  return coalesced_group(peers, detail::count(leaders & detail::first_lanes(leader)), detail::count(leaders));
+  const lane_mask earlier = leaders & groups_detail::first_lanes(leader);
+  return coalesced_group(peers, groups_detail::count(earlier), groups_detail::count(leaders));
 }
 ASTPORT_WARP_FUNCTION coalesced_group labeled_partition(const thread_group& parent, bool label) {
   return binary_partition(parent, label);

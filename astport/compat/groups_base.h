@@ -9,12 +9,12 @@ namespace astport {
 inline namespace ASTPORT_WARP_NAMESPACE {
 namespace cooperative_groups {
 
-namespace detail {
+namespace groups_detail {
 ASTPORT_WARP_FUNCTION unsigned count(lane_mask lanes) { return __builtin_popcountll(lanes); }
 ASTPORT_WARP_FUNCTION lane_mask first_lanes(unsigned n) {
   return n < warp_size ? (lane_mask(1) << n) - 1 : all_lanes;
 }
-}  // namespace detail
+}  // namespace groups_detail
 
 // Any group. Each kind derives from it, and hides its members with faster ones of CUDA's types.
 class thread_group {
@@ -38,8 +38,8 @@ class thread_group {
                                      lane_mask lanes = 0)
       : scope_(within), lanes_(lanes), rank_(rank), size_(size) {}
   ASTPORT_WARP_FUNCTION explicit thread_group(lane_mask lanes)
-      : thread_group(scope::warp, detail::count(lanes & warp_detail::lanes_below()), detail::count(lanes),
-                     lanes) {}
+      : thread_group(scope::warp, groups_detail::count(lanes & warp_detail::lanes_below()),
+                     groups_detail::count(lanes), lanes) {}
 
  private:
   scope scope_;

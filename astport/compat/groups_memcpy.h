@@ -11,7 +11,7 @@ namespace astport {
 inline namespace ASTPORT_WARP_NAMESPACE {
 namespace cooperative_groups {
 
-namespace detail {
+namespace groups_detail {
 template <size_t Step, class Group>
 ASTPORT_WARP_FUNCTION void copy(const Group& group, char* to, const char* from, size_t bytes) {
   for (size_t at = group.thread_rank() * Step; at < bytes; at += group.size() * Step) {
@@ -19,7 +19,7 @@ ASTPORT_WARP_FUNCTION void copy(const Group& group, char* to, const char* from, 
     __builtin_memcpy(aligned_to, __builtin_assume_aligned(from + at, Step), Step);
   }
 }
-}  // namespace detail
+}  // namespace groups_detail
 
 template <class Group>
 ASTPORT_WARP_FUNCTION void memcpy_async(const Group& group, void* destination, const void* source,
@@ -27,9 +27,9 @@ ASTPORT_WARP_FUNCTION void memcpy_async(const Group& group, void* destination, c
   char* to = static_cast<char*>(destination);
   const char* from = static_cast<const char*>(source);
   const size_t low_bits = reinterpret_cast<size_t>(to) | reinterpret_cast<size_t>(from) | bytes;
-  if (low_bits % 16 == 0) return detail::copy<16>(group, to, from, bytes);
-  if (low_bits % 4 == 0) return detail::copy<4>(group, to, from, bytes);
-  detail::copy<1>(group, to, from, bytes);
+  if (low_bits % 16 == 0) return groups_detail::copy<16>(group, to, from, bytes);
+  if (low_bits % 4 == 0) return groups_detail::copy<4>(group, to, from, bytes);
+  groups_detail::copy<1>(group, to, from, bytes);
 }
 
 // This form counts elements, and copies as many as both sides have.

@@ -24,7 +24,7 @@ ASTPORT_OPERATOR(bit_or, a | b);
 ASTPORT_OPERATOR(bit_xor, a ^ b);
 #undef ASTPORT_OPERATOR
 
-namespace detail {
+namespace groups_detail {
 
 // A tile over 32 threads is combined in two steps: within each 32, then across them.
 template <unsigned Size>
@@ -82,20 +82,20 @@ ASTPORT_WARP_FUNCTION T update(Atomic& atomic, T value, Op& op) {
 
 template <class Group, class Atomic, class T, class Op>
 ASTPORT_WARP_FUNCTION prefix<T> scan_update(const Group& group, Atomic& atomic, T value, Op& op) {
-  const prefix<T> own = detail::scan(group, value, op);
+  const prefix<T> own = groups_detail::scan(group, value, op);
   const unsigned last = group.size() - 1;
   T old{};
-  if (group.thread_rank() == last) old = detail::update(atomic, own.inclusive, op);
+  if (group.thread_rank() == last) old = groups_detail::update(atomic, own.inclusive, op);
   old = group.shfl(old, last);
   return {op(old, own.inclusive), group.thread_rank() == 0 ? old : T(op(old, own.exclusive))};
 }
 
-}  // namespace detail
+}  // namespace groups_detail
 
 template <unsigned Size, class T, class Op>
 ASTPORT_WARP_FUNCTION T reduce(const thread_block_tile<Size>& tile, T value, Op&& op) {
-  constexpr unsigned warps = detail::steps<Size>::warps;
-  value = warp_detail::butterfly<detail::steps<Size>::lanes>(value, op);
+  constexpr unsigned warps = groups_detail::steps<Size>::warps;
+  value = warp_detail::butterfly<groups_detail::steps<Size>::lanes>(value, op);
   return warps == 1 ? value : warp_detail::butterfly<warps>(tile.shfl(value, lane_id() % warps * 32), op);
 }
 
@@ -107,7 +107,7 @@ ASTPORT_WARP_FUNCTION T reduce(const coalesced_group& group, T value, Op&& op) {
 template <class Group, class Atomic, class T, class Op>
 ASTPORT_WARP_FUNCTION void reduce_update_async(const Group& group, Atomic&& atomic, T value, Op&& op) {
   value = cooperative_groups::reduce(group, value, op);
-  if (group.thread_rank() == 0) detail::update(atomic, value, op);
+  if (group.thread_rank() == 0) groups_detail::update(atomic, value, op);
 }
 
 template <class Group, class Atomic, class T, class Op>
@@ -125,23 +125,23 @@ ASTPORT_WARP_FUNCTION void reduce_store_async(const Group& group, T* result, T v
 
 template <class Group, class T, class Op = plus<T>>
 ASTPORT_WARP_FUNCTION T inclusive_scan(const Group& group, T value, Op&& op = {}) {
-  return detail::scan(group, value, op).inclusive;
+  return groups_detail::scan(group, value, op).inclusive;
 }
 
 // As in CUDA, the first thread gets T{} whatever the operator.
 template <class Group, class T, class Op = plus<T>>
 ASTPORT_WARP_FUNCTION T exclusive_scan(const Group& group, T value, Op&& op = {}) {
-  return detail::scan(group, value, op).exclusive;
+  return groups_detail::scan(group, value, op).exclusive;
 }
 
 template <class Group, class Atomic, class T, class Op = plus<T>>
 ASTPORT_WARP_FUNCTION T inclusive_scan_update(const Group& group, Atomic&& atomic, T value, Op&& op = {}) {
-  return detail::scan_update(group, atomic, value, op).inclusive;
+  return groups_detail::scan_update(group, atomic, value, op).inclusive;
 }
 
 template <class Group, class Atomic, class T, class Op = plus<T>>
 ASTPORT_WARP_FUNCTION T exclusive_scan_update(const Group& group, Atomic&& atomic, T value, Op&& op = {}) {
-  return detail::scan_update(group, atomic, value, op).exclusive;
+  return groups_detail::scan_update(group, atomic, value, op).exclusive;
 }
 
 }  // namespace cooperative_groups

@@ -12,7 +12,7 @@ namespace astport {
 inline namespace ASTPORT_WARP_NAMESPACE {
 namespace cooperative_groups {
 
-namespace detail {
+namespace groups_detail {
 
 constexpr unsigned max_block_size = 1024;
 
@@ -52,23 +52,23 @@ struct tile_barrier {
   }
 };
 
-}  // namespace detail
+}  // namespace groups_detail
 
 template <unsigned Size, class Parent = void>
 class thread_block_tile;
 
 template <unsigned Size>
 class thread_block_tile<Size, void> : public thread_group {
-  static_assert(Size > 0 && Size <= detail::max_block_size && (Size & (Size - 1)) == 0,
+  static_assert(Size > 0 && Size <= groups_detail::max_block_size && (Size & (Size - 1)) == 0,
                 "The size of a tile must be a power of two, up to 1024");
   static constexpr bool one_wavefront = Size <= wavefront_size;
-  using mask = typename detail::tile_mask<(Size > 32)>::type;
+  using mask = typename groups_detail::tile_mask<(Size > 32)>::type;
   using source = warp_detail::source;
 
  public:
   ASTPORT_WARP_FUNCTION thread_block_tile(unsigned meta_rank, unsigned meta_size)
       : thread_group(scope::warp, thread_rank(), Size,
-                     detail::first_lanes(Size) << (lane_id() & ~(Size - 1))),
+                     groups_detail::first_lanes(Size) << (lane_id() & ~(Size - 1))),
         meta_rank_(meta_rank),
         meta_size_(meta_size) {}
 
@@ -81,7 +81,7 @@ class thread_block_tile<Size, void> : public thread_group {
   ASTPORT_WARP_FUNCTION static void sync() {
     if (one_wavefront) return syncwarp();
     if (Size == thread_block::size()) return __syncthreads();
-    detail::tile_barrier<Size>::wait();
+    groups_detail::tile_barrier<Size>::wait();
   }
 
   // In a tile of several wavefronts, all threads must ask for the same rank, modulo 32.
@@ -143,7 +143,7 @@ class thread_block_tile<Size, void> : public thread_group {
 
   template <class T>
   __device__ static T through_shared_memory(T value, unsigned rank) {
-    alignas(T) __shared__ char slots[detail::max_block_size / 32][sizeof(T)];
+    alignas(T) __shared__ char slots[groups_detail::max_block_size / 32][sizeof(T)];
     const unsigned self = thread_block::thread_rank(), from = self - thread_rank() + rank % Size;
     if (self % 32 == rank % 32) __builtin_memcpy(slots[self / 32], &value, sizeof(T));
     sync();
@@ -167,7 +167,7 @@ class thread_block_tile : public thread_block_tile<Size> {
 // For a tile that is larger than a wavefront, all threads of the parent must make this call.
 template <unsigned Size, class Parent>
 ASTPORT_WARP_FUNCTION thread_block_tile<Size, Parent> tiled_partition(const Parent& parent) {
-  if (Size > wavefront_size) detail::tile_barrier<Size>::reset(parent);
+  if (Size > wavefront_size) groups_detail::tile_barrier<Size>::reset(parent);
   return {};
 }
 

@@ -1,0 +1,52 @@
+__device__ void unrolled(volatile float* sums, int tid) {
+  sums[tid] += sums[tid + 32];
+  sums[tid] += sums[tid + 16];  // expect: WARP_SYNCHRONOUS
+  sums[tid] += sums[tid + 8];
+}
+
+__global__ void looped(float* out) {
+  __shared__ float sums[64];
+  sums[threadIdx.x] = out[threadIdx.x];
+  __syncthreads();
+  for (int step = 16; step > 0; step /= 2)
+    if (threadIdx.x < step) sums[threadIdx.x] += sums[threadIdx.x + step];  // expect: WARP_SYNCHRONOUS
+  out[0] = sums[0];
+}
+
+__global__ void reversed(float* out) {
+  __shared__ float rows[4][32];
+  const int warp = threadIdx.x / 32, lane = threadIdx.x % 32;
+  rows[warp][lane] = out[threadIdx.x];
+  out[threadIdx.x] = rows[warp][31 - lane];  // expect: WARP_SYNCHRONOUS
+}
+
+#define MEET __syncwarp()
+
+__global__ void with_barriers(float* out) {
+  __shared__ float sums[64];
+  const int tid = threadIdx.x;
+  sums[tid] = out[tid];
+  sums[tid + 32] = sums[tid];
+  MEET;
+  for (int step = 32; step > 0; step /= 2) {
+    if (tid < step) sums[tid] += sums[tid + step];
+    __syncthreads();
+  }
+  out[tid] = sums[tid + 1];
+}
+
+__device__ int both_sides(int a, int b) {
+  if (threadIdx.x % 2) {
+    return __shfl_xor_sync(0xffffffff, a, 1);
+  } else {
+    return __shfl_xor_sync(0xffffffff, b, 1);  // expect: WARP_DIVERGENCE
+  }
+}
+
+__device__ int each_side_alone(int lane, int value) {
+  if (lane < 16) value = __shfl_sync(0x0000ffff, value, 0);
+  else value = __shfl_sync(0xffff0000, value, 16);
+  if (blockIdx.x == 0) value = __shfl_sync(0xffffffff, value, 0);
+  else value = __shfl_sync(0xffffffff, value, 1);
+  return value;
+}
