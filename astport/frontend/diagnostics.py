@@ -1,4 +1,4 @@
-"""Turns clang's errors in the project's files, and the ranges that it skipped, into facts."""
+"""Turns clang's errors in the project's files into facts."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from astport.frontend.declarations import Owners
-from astport.frontend.libclang import SPELLED, WRITTEN, cindex, locate, skipped_ranges
+from astport.frontend.libclang import SPELLED, WRITTEN, cindex, locate
 from astport.model import Edit, Span
 from astport.syntax.facts import Diagnostic
 
@@ -50,11 +50,3 @@ def _span(extent: Any, file: int | None) -> Span | None:
 def first_error(unit: Any) -> str | None:
     errors = (error for error in unit.diagnostics if error.severity >= cindex.Diagnostic.Error)
     return next(map(_message, errors), None)
-
-
-def read_skipped(owners: Owners) -> dict[str, list[Span]]:
-    skipped: dict[str, list[Span]] = {}
-    for handle, start, end in skipped_ranges(owners.unit):
-        if file := owners.file(handle):
-            skipped.setdefault(file.path, []).append(Span(start, end))
-    return skipped

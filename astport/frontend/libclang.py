@@ -3,7 +3,21 @@
 from __future__ import annotations
 
 import os
-from ctypes import POINTER, Structure, byref, c_char_p, c_double, c_int, c_longlong, c_uint, c_void_p
+from collections.abc import Sequence
+from ctypes import (
+    CFUNCTYPE,
+    POINTER,
+    Structure,
+    byref,
+    c_char_p,
+    c_double,
+    c_int,
+    c_longlong,
+    c_uint,
+    c_void_p,
+    sizeof,
+)
+from functools import cache
 from typing import Any
 
 from astport.errors import SetupError
@@ -51,12 +65,23 @@ _PLACE = (cindex.SourceLocation, c_void_p, c_void_p, c_void_p, c_void_p)
 SPELLED = _declare("clang_getSpellingLocation", None, *_PLACE)  # where the token's text stands
 WRITTEN = _declare("clang_getFileLocation", None, *_PLACE)  # in a macro's argument, else at its use
 EXPANDED = _declare("clang_getExpansionLocation", None, *_PLACE)  # at the outermost macro's use
-included_file = _declare("clang_getIncludedFile", c_void_p, cindex.Cursor)
 is_inline_namespace = _declare("clang_Cursor_isInlineNamespace", c_uint, cindex.Cursor)
 unqualified = _declare("clang_getUnqualifiedType", cindex.Type, cindex.Type)
+unary_operator = _declare("clang_getCursorUnaryOperatorKind", c_int, cindex.Cursor)
 _file_name = _declare("clang_getFileName", cindex._CXString, c_void_p)
 _c_string = _declare("clang_getCString", c_char_p, cindex._CXString)
-_skipped = _declare("clang_getAllSkippedRanges", POINTER(_RangeList), cindex.TranslationUnit)
+_file_named = _declare("clang_getFile", c_void_p, cindex.TranslationUnit, c_char_p)
+_InclusionVisitor = CFUNCTYPE(None, c_void_p, POINTER(cindex.SourceLocation), c_uint, c_void_p)
+_inclusions = _declare("clang_getInclusions", None, cindex.TranslationUnit, _InclusionVisitor, c_void_p)
+_new_session = _declare("clang_IndexAction_create", c_void_p, cindex.Index)
+_end_session = _declare("clang_IndexAction_dispose", None, c_void_p)
+_index_file = _declare(
+    "clang_indexSourceFile", c_int, c_void_p, c_void_p, c_void_p, c_uint, c_uint,
+    c_char_p, c_void_p, c_int, c_void_p, c_uint, c_void_p, c_uint,
+)  # fmt: skip
+_CALLBACK_COUNT = 8  # the fields of IndexerCallbacks
+_INSTANTIATE, _SKIP_BODIES = 0x4, 0x10  # CXIndexOptFlags
+_skipped = _declare("clang_getSkippedRanges", POINTER(_RangeList), cindex.TranslationUnit, c_void_p)
 _dispose_ranges = _declare("clang_disposeSourceRangeList", None, POINTER(_RangeList))
 _evaluate = _declare("clang_Cursor_Evaluate", c_void_p, cindex.Cursor)
 _value_kind = _declare("clang_EvalResult_getKind", c_int, c_void_p)
@@ -81,10 +106,49 @@ def file_name(handle: int) -> str:
     return os.fsdecode(_c_string(name))
 
 
-def skipped_ranges(unit: Any) -> list[tuple[int | None, int, int]]:
-    listed = _skipped(unit)
+def parse(path: str, flags: Sequence[str], options: int, *, instantiate: bool) -> Any:
+    """Parses through the indexer, which alone can skip the function bodies of system headers and no others.
+
+    Without `instantiate`, function templates are not instantiated at the unit's end. None on failure.
+    Unsaved files cannot be given: the indexer frees their text while the unit still needs it.
+    """
+    # A session also skips the bodies that it has seen before, so each parse has its own.
+    session = _new_session(index())
+    callbacks = (c_void_p * _CALLBACK_COUNT)()
+    arguments = (c_char_p * (len(flags) + 2))(*map(os.fsencode, ("-resource-dir", RESOURCE_DIR, *flags)))
+    unit = cindex.c_object_p()
+    _index_file(
+        session, None, callbacks, sizeof(callbacks), _SKIP_BODIES | _INSTANTIATE * instantiate,
+        os.fsencode(path), arguments, len(arguments), None, 0, byref(unit), options,
+    )  # fmt: skip
+    _end_session(session)
+    return cindex.TranslationUnit(unit, index()) if unit else None
+
+
+@cache
+def index() -> Any:
+    return cindex.Index.create(excludeDecls=True)
+
+
+def inclusions(unit: Any) -> list[tuple[int, int | None, int]]:
+    """Each header that was read and is not precompiled, with the file and offset that include it."""
+    found = []
+
+    def visit(header: int, stack: Any, depth: int, data: None) -> None:
+        if depth:
+            found.append((header, *locate(EXPANDED, stack[0])))
+
+    _inclusions(unit, _InclusionVisitor(visit), None)
+    return found
+
+
+def skipped_ranges(unit: Any, path: str) -> list[tuple[int, int]]:
+    listed = _skipped(unit, _file_named(unit, os.fsencode(path)))
     found = [
-        (*locate(WRITTEN, lib.clang_getRangeStart(extent)), locate(WRITTEN, lib.clang_getRangeEnd(extent))[1])
+        (
+            locate(WRITTEN, lib.clang_getRangeStart(extent))[1],
+            locate(WRITTEN, lib.clang_getRangeEnd(extent))[1],
+        )
         for extent in listed.contents.ranges[: listed.contents.count]
     ]
     _dispose_ranges(listed)

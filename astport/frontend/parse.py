@@ -6,16 +6,24 @@ import os
 import re
 import zlib
 from collections.abc import Sequence
-from functools import cache
 from pathlib import Path
-from typing import Any
 
-from astport.cache import Cache, stamp
+from astport.cache import Cache, digest, stamp
 from astport.frontend.declarations import Owners
-from astport.frontend.diagnostics import first_error, read_errors, read_skipped
-from astport.frontend.libclang import RESOURCE_DIR, cindex, file_name
+from astport.frontend.diagnostics import first_error, read_errors
+from astport.frontend.handles import find_conversions
+from astport.frontend.libclang import (
+    RESOURCE_DIR,
+    cindex,
+    file_name,
+    inclusions,
+    index,
+    parse,
+    skipped_ranges,
+)
 from astport.frontend.requests import Environment, FileText, Precompiled, UnitFacts, UnitRequest
 from astport.frontend.walk import Walk
+from astport.model import Span
 from astport.syntax.facts import Diagnostic, Fact
 from astport.syntax.regions import Regions
 from astport.syntax.respelling import alias_flags
@@ -30,11 +38,6 @@ _WRONG_SIDE = re.compile(r"reference to __(device|host)__ .* in __host__ __devic
 
 class NoParse(Exception):
     """libclang gave no AST. The message says why."""
-
-
-@cache
-def _index() -> Any:
-    return cindex.Index.create(excludeDecls=True)
 
 
 def _flags(
@@ -60,22 +63,11 @@ def _flags(
             f"{RESOURCE_DIR}/include/cuda_wrappers",
         ]
         flags += [] if base else ["-include", _PRELUDE]
-    flags += [*environment.macros, *own]
+    # CUB would find the stand-in for NVTX, and build on its internals.
+    flags += ["-DCCCL_DISABLE_NVTX", *environment.macros, *own]
     for folder in (_HEADERS, *environment.installed_folders, *toolkit.folders):
         flags += ["-isystem", folder]
     return [*flags, "-idirafter", stand_ins]
-
-
-def _parse(path: str, flags: Sequence[str], texts: Sequence[tuple[str, bytes]], options: int) -> Any:
-    try:
-        return _index().parse(
-            os.fsencode(path),
-            [os.fsencode(flag) for flag in flags],
-            [(os.fsencode(name), text) for name, text in texts],
-            options | _PREPROCESSING_RECORD,
-        )
-    except cindex.TranslationUnitLoadError:
-        raise NoParse("libclang could not parse it") from None
 
 
 def precompile(
@@ -85,16 +77,17 @@ def precompile(
     name = f"pch-{os.urandom(8).hex()}"
     store.write(f"{name}.h", "".join(f"#include <{header}>\n" for header in headers).encode())
     flags = [*_flags(environment, (), stand_ins, base), "-Xclang", "-fno-pch-timestamp"]
-    unit = _parse(store.path(f"{name}.h"), flags, (), _INCOMPLETE | _FOR_SERIALIZATION | _SKIP_BODIES)
-    if error := first_error(unit):
-        raise NoParse(error)
+    options = _INCOMPLETE | _FOR_SERIALIZATION | _SKIP_BODIES
     try:
+        unit = index().parse(
+            os.fsencode(store.path(f"{name}.h")), [*map(os.fsencode, flags)], options=options
+        )
+        if error := first_error(unit):
+            raise NoParse(error)
         unit.save(os.fsencode(store.path(name)))
-    except cindex.TranslationUnitSaveError as failure:
+    except (cindex.TranslationUnitLoadError, cindex.TranslationUnitSaveError) as failure:
         raise NoParse(str(failure)) from None
-    walk = Walk(Owners(unit, (), ()), frozenset())
-    walk.read_inclusions()
-    paths = sorted(set(map(file_name, walk.other_headers)))
+    paths = sorted({file_name(header) for header, _, _ in inclusions(unit)})
     conditions = b" ".join(b" ".join(_CONDITION.findall(Path(path).read_bytes())) for path in paths)
     return Precompiled(
         store.path(name),
@@ -106,20 +99,24 @@ def precompile(
 
 
 def parse_unit(
-    request: UnitRequest, base: Precompiled | None, stand_ins: str, watched: frozenset[bytes]
+    request: UnitRequest, base: Precompiled | None, stand_ins: str, watched: frozenset[bytes], store: Cache
 ) -> UnitFacts:
     """Parses for the host, and again with the device's branches switched on where the code has any."""
+    remaps = (flag for file in request.files if file.respellings for flag in _remap(file, store))
+    request = request._replace(flags=(*request.flags, *remaps))
     host = _Pass(request, None, base, stand_ins, watched)
     passes = [host]
     errors = host.errors
     if request.device_arch is not None:
-        device = _Pass(request, request.device_arch, base, stand_ins, watched)
+        recorded = request._replace(record_macros=request.record_macros or bool(errors))
+        device = _Pass(recorded, request.device_arch, base, stand_ins, watched)
         passes.append(device)
         # nvcc never checks device code for the host, so an error counts only where its side is taken.
-        host_only = {path: Regions(spans) for path, spans in device.skipped.items()}
-        errors = [(path, error) for path, error in errors if error.offset in host_only.get(path, ())]
+        errors = [(path, error) for path, error in errors if error.offset in device.skipped(path)]
         errors += [(path, error) for path, error in device.errors if not _WRONG_SIDE.match(error.message)]
 
+    if changed := [file.path for file in request.files if Path(file.path).read_bytes() != file.text]:
+        raise NoParse(f"{changed[0]} changed during the run")
     if any(error.missing_header for _, error in errors):
         # Most other errors follow from that one. Those with a flag of their own do not.
         errors = [(path, error) for path, error in errors if error.missing_header or error.option]
@@ -132,7 +129,7 @@ def parse_unit(
         facts[path].append(error)
     return UnitFacts(
         {path: list(dict.fromkeys(found)) for path, found in facts.items()},
-        tuple(sorted({include for each in passes for include in each.walk.computed_includes})),
+        tuple(sorted({include for each in passes for include in each.computed_includes})),
         tuple(stamp(path) for path in sorted({path for each in passes for path in each.other_headers})),
     )
 
@@ -151,8 +148,11 @@ class _Pass:
         environment = request.environment
         aliases = alias_flags(environment.toolkit.release, arch) if environment.language == "cuda" else []
         flags = _flags(environment, [*request.flags, *aliases], stand_ins, base)
-        texts = [(file.path, _respelled(file)) for file in request.files]
-        unit = _parse(request.files[0].path, flags, texts, _KEEP_GOING)
+        options = _KEEP_GOING | _PREPROCESSING_RECORD * request.record_macros
+        unit = parse(request.files[0].path, flags, options, instantiate=request.instantiate)
+        if unit is None:
+            raise NoParse("libclang could not parse it")
+        self._unit = unit
         toolkit_folders = (
             *environment.toolkit.folders,
             _HEADERS,
@@ -162,15 +162,26 @@ class _Pass:
         owners = Owners(unit, request.files, toolkit_folders)
         self.walk = Walk(owners, watched)
         self.walk.run()
+        for path, conversion in find_conversions(owners, request.files):
+            self.walk.facts[path].append(conversion)
         self.errors: list[tuple[str, Diagnostic]] = list(read_errors(owners))
-        self.skipped = read_skipped(owners) if arch is not None else {}
-        self.other_headers = set(map(file_name, self.walk.other_headers))
+        self.other_headers: set[str] = set()
+        self.computed_includes: set[tuple[str, str]] = set()
+        for header, handle, offset in inclusions(unit):
+            if not owners.file(header):
+                self.other_headers.add(file_name(header))
+            if (includer := owners.file(handle)) and includer.text[offset : offset + 1] not in b'<"':
+                self.computed_includes.add((includer.path, file_name(header)))
+
+    def skipped(self, path: str) -> Regions:
+        return Regions(Span(*ends) for ends in skipped_ranges(self._unit, path))
 
 
-def _respelled(file: FileText) -> bytes:
-    if not file.respellings:
-        return file.text
+def _remap(file: FileText, store: Cache) -> tuple[str, ...]:
+    """The flags that make clang read a file's respelled text in its place."""
     text = bytearray(file.text)
     for edit in file.respellings:
         text[edit.start : edit.end] = edit.text
-    return bytes(text)
+    name = f"text-{digest(bytes(text))}"
+    store.write(name, bytes(text))
+    return "-Xclang", "-remap-file", "-Xclang", f"{file.path};{store.path(name)}"

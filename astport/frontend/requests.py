@@ -40,6 +40,8 @@ class UnitRequest(NamedTuple):
     flags: tuple[str, ...]  # the unit's own include folders, macros and forced includes
     files: tuple[FileText, ...]  # the source, then the project's headers that it may reach
     device_arch: int | None  # __CUDA_ARCH__ for a second parse, if the code asks for it
+    instantiate: bool  # function templates too, for the errors that only then show
+    record_macros: bool  # which is slow, and needed only if the project defines a watched name
 
 
 class UnitFacts(NamedTuple):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_left
 from collections import defaultdict
 from typing import Any
@@ -20,9 +19,7 @@ from astport.frontend.libclang import (
     Cursor,
     Kind,
     cindex,
-    file_name,
     ids,
-    included_file,
     lib,
     locate,
     overloads,
@@ -31,9 +28,7 @@ from astport.frontend.requests import FileText
 from astport.syntax.facts import Call, Declaration, Fact, Origin, Reference
 
 _CONFIGURATION_CALLS = ("__cudaPushCallConfiguration", "cudaConfigureCall")
-_COMPUTED_INCLUDE = re.compile(rb"#\s*include\s+\w")
 _CALL = Kind.CALL_EXPR.value
-_INCLUSION = Kind.INCLUSION_DIRECTIVE.value
 _OVERLOADS = Kind.OVERLOADED_DECL_REF.value
 _REFERENCES = ids(
     Kind.DECL_REF_EXPR, Kind.MEMBER_REF_EXPR, Kind.TYPE_REF, Kind.TEMPLATE_REF, Kind.NAMESPACE_REF,
@@ -59,8 +54,6 @@ _CONTAINERS = ids(
 class Walk:
     def __init__(self, owners: Owners, watched: frozenset[bytes]) -> None:
         self.facts: defaultdict[str, list[Fact]] = defaultdict(list)
-        self.computed_includes: list[tuple[str, str]] = []
-        self.other_headers: set[int] = set()
         self._owners = owners
         self._unit = owners.unit
         self._watched = watched
@@ -73,16 +66,6 @@ class Walk:
         lib.clang_visitChildren(self._unit.cursor, cindex.cursor_visit_callback(self._visit), None)
         if self._failure:
             raise self._failure
-
-    def read_inclusions(self) -> None:
-        """Finds the included headers alone."""
-
-        def visit(cursor: Cursor, parent: Cursor, data: None) -> int:
-            if cursor._kind_id == _INCLUSION:
-                self._inclusion(cursor, None, 0)
-            return CONTINUE
-
-        lib.clang_visitChildren(self._unit.cursor, cindex.cursor_visit_callback(visit), None)
 
     def _visit(self, cursor: Cursor, parent: Cursor, data: None) -> int:
         # ctypes would print an exception and carry on.
@@ -119,9 +102,6 @@ class Walk:
     def _preprocessing(self, cursor: Cursor) -> None:
         handle, offset = locate(WRITTEN, lib.clang_getCursorLocation(cursor))
         file = self._owners.file(handle)
-        if cursor._kind_id == _INCLUSION:
-            self._inclusion(cursor, file, offset)
-            return
         if (
             file is None
             or (at := bisect_left(file.sites, offset)) == len(file.sites)
@@ -137,15 +117,6 @@ class Walk:
         elif (definition := cursor.referenced) is not None:
             origin = self._owners.origin(definition)
         self.facts[file.path].append(Reference(offset, name, origin))
-
-    def _inclusion(self, cursor: Cursor, includer: FileText | None, offset: int) -> None:
-        header = included_file(cursor)
-        if header is None:
-            return
-        if not self._owners.file(header):
-            self.other_headers.add(header)
-        if includer and _COMPUTED_INCLUDE.match(includer.text, offset):
-            self.computed_includes.append((includer.path, file_name(header)))
 
     def _named(self, cursor: Cursor, parent: Cursor) -> None:
         cursor._tu = self._unit
@@ -172,8 +143,7 @@ class Walk:
         if identity not in self._meanings:
             declaration._tu = self._unit
             name = declaration.spelling
-            # cuda.h turns cuMemAlloc into cuMemAlloc_v2, with a macro.
-            plain = name.removesuffix("_ptds").removesuffix("_ptsz").removesuffix("_v2").removesuffix("_v3")
+            plain = _unversioned(name)
             is_wanted = name.encode() in self._watched or plain.encode() in self._watched
             self._meanings[identity] = (
                 (qualified_name(declaration), self._owners.origin(declaration))
@@ -184,9 +154,11 @@ class Walk:
 
     def _reference(self, cursor: Cursor, declaration: Cursor) -> None:
         meaning = self._meaning(declaration)
-        file, offset = self._spelled(lib.clang_getCursorLocation(cursor))
-        if meaning and file:
-            self.facts[file.path].append(Reference(offset, *meaning))
+        if meaning is None:
+            return
+        file, offset, name = self._named_at(lib.clang_getCursorLocation(cursor), meaning[0])
+        if file:
+            self.facts[file.path].append(Reference(offset, name, meaning[1]))
             if cursor is declaration and meaning[1] is Origin.PROJECT:
                 self.facts[file.path].append(Declaration(offset, meaning[0], is_global(cursor)))
 
@@ -201,11 +173,7 @@ class Walk:
             self._call(call, sets[0], meanings[0][0])
 
     def _call(self, call: Cursor, callee: Cursor, name: str) -> None:
-        location = lib.clang_getCursorLocation(callee)
-        file, offset = self._spelled(location)
-        if file is None:  # a toolkit's macro spells the function
-            handle, offset = locate(WRITTEN, location)
-            file = self._owners.file(handle)
+        file, offset, name = self._named_at(lib.clang_getCursorLocation(callee), name)
         if file:
             arguments = describe_arguments(call, resolved=is_resolved(call))
             self.facts[file.path].append(Call(offset, name, arguments))
@@ -220,6 +188,20 @@ class Walk:
             describe_launch(launch, configuration, offset, is_statement, self._function, self._owners)
         )
 
+    def _named_at(self, location: Any, name: str) -> tuple[FileText | None, int, str]:
+        """Where the project spells a name, and the name as it is spelled."""
+        file, offset = self._spelled(location)
+        if file is None and (plain := _unversioned(name)) != name:
+            handle, offset = locate(WRITTEN, location)
+            file = self._owners.file(handle)
+            return (file if file and file.text.startswith(plain.encode(), offset) else None), offset, plain
+        return file, offset, name
+
     def _spelled(self, location: Any) -> tuple[FileText | None, int]:
         handle, offset = locate(SPELLED, location)
         return self._owners.file(handle), offset
+
+
+def _unversioned(name: str) -> str:
+    """The toolkit's macros turn cuMemAlloc into cuMemAlloc_v2, and that perhaps into cuMemAlloc_v2_ptds."""
+    return name.removesuffix("_ptds").removesuffix("_ptsz").removesuffix("_v2").removesuffix("_v3")

@@ -14,20 +14,19 @@ from typing import NamedTuple
 
 from astport.cache import Stamp, key_of, stamp
 from astport.errors import SetupError
-from astport.frontend.requests import Environment, FileText, Precompiled, UnitRequest
+from astport.frontend.requests import Environment, Precompiled, UnitRequest
 from astport.includes.resolve import Resolver
 from astport.project.pool import Failure
+from astport.project.requests import Requests, macro_name
 from astport.project.scan import Scans
 from astport.project.sharing import Share, share_headers
 from astport.project.units import Unit, follow_includes
 from astport.project.workshop import Workshop
-from astport.semantics.macros import Macros
 from astport.syntax.facts import Declaration, Diagnostic
-from astport.toolchain import installed_toolkit, wheel_toolkit
+from astport.toolchain import wheel_toolkit
 
-# A guess at the macros that system headers test, which so go into a precompiled header. It is checked.
-_SYSTEM_MACRO = re.compile(r"-[DU](_|NDEBUG\b|CUDA_API_|CUDA_NO_|THRUST_|CUB_|CCCL_|LIBCUDACXX_)")
 _IN_THE_PRELUDE = frozenset({"cuda_runtime.h", "cuda_runtime_api.h", "device_launch_parameters.h"})
+_CLASH = re.compile(r"redefinition|conflict|ambiguous|different")
 _SYSTEM_FOLDERS = ("/usr/include", "/usr/local/include")
 _PRECOMPILING_FIRST = 1 << 40
 
@@ -49,12 +48,12 @@ class Analyser:
         self._workshop = workshop
         self._resolver = resolver
         self._scans = scans
+        self._requests = Requests(workshop, resolver, scans)
         self._precompile = precompile
         self._stale: dict[Unit, str] = {}
         self._incomplete: list[Unit] = []
         self._step: Callable[[], None] = lambda: None
         self._shared_stamps_hold = cache(self._check_shared_stamps)
-        self._file_text = cache(self._read_file_text)
 
     def analyse(self, units: Sequence[Unit]) -> None:
         """A parse may find a header that a macro names. Its unit then goes round again."""
@@ -63,11 +62,12 @@ class Analyser:
             follow_includes(units, self._resolver, self._scans)
             wanted = [unit for unit in units if self._needs_parse(unit)]
             self._incomplete = []
+            self._requests.divide_headers(wanted)
             self._stale = {unit: key for unit in wanted if not self._recall(unit, key := self._key(unit))}
             self._step = self._workshop.counter("Parsing", len(self._stale))
             groups = defaultdict(list)
             for unit in wanted if self._stale else ():
-                groups[self._environment(unit)].append(unit)
+                groups[self._requests.environment(unit)].append(unit)
             for environment, members in groups.items():
                 given = _IN_THE_PRELUDE if environment.language == "cuda" else frozenset()
                 self._start(environment, share_headers(members, given, project_size=project_size), ())
@@ -91,8 +91,8 @@ class Analyser:
         return key_of(
             "unit",
             workshop.analysis_key,
-            self._environment(unit),
-            self._flags(unit),
+            self._requests.environment(unit),
+            self._requests.flags(unit),
             unit.command.sm,
             files,
             found,
@@ -129,27 +129,6 @@ class Analyser:
             unit.computed_includes.setdefault(includer, []).append(header)
         if news:
             self._incomplete.append(unit)
-
-    def _environment(self, unit: Unit) -> Environment:
-        command = unit.command
-        toolkit = (command.toolkit and installed_toolkit(command.toolkit)) or wheel_toolkit()
-        installed = [
-            str(folder.path) for folder in command.include_dirs if self._resolver.is_installed_folder(folder)
-        ]
-        # Nobody can guess which macros a third party's headers test.
-        macros = tuple(macro for macro in command.macros if installed or _SYSTEM_MACRO.match(macro))
-        return Environment(command.language, command.dialect, toolkit, tuple(installed), macros)
-
-    def _flags(self, unit: Unit) -> tuple[str, ...]:
-        command = unit.command
-        shared = self._environment(unit).macros
-        flags = [macro for macro in command.macros if macro not in shared]
-        for folder in command.include_dirs:
-            if not self._resolver.is_installed_folder(folder):
-                flags += ("-iquote" if folder.kind == "quote" else "-I", str(folder.path))
-        for header in command.forced_includes:
-            flags += ("-include", str(header))
-        return tuple(flags)
 
     def _start(self, environment: Environment, share: Share, bases: tuple[Precompiled, ...]) -> None:
         """Gets this share's precompiled header, if any unit below it has to be parsed."""
@@ -215,19 +194,8 @@ class Analyser:
         if unit not in self._stale:
             return
         workshop = self._workshop
-        flags = self._flags(unit)
-        scans = [self._scans[path] for path in unit.reach.files]
-        macros = Macros(definition for scan in scans for each in scan.macros.values() for definition in each)
-        with_sites = {name for scan in scans for name in scan.macros_with_sites}
-        with_sites |= macros.holding(*with_sites)
-        files = tuple(
-            self._file_text(path, scan.words.intersection(with_sites))
-            for path, scan in zip(unit.reach.files, scans, strict=True)
-        )
-        has_device_side = environment.language == "cuda" and any(
-            b"__CUDA_ARCH__" in scan.words for scan in scans
-        )
-        request = UnitRequest(environment, flags, files, 10 * unit.command.sm if has_device_side else None)
+        request = self._requests.request(unit, environment)
+        flags, files = request.flags, request.files
         prelude = bases[0] if bases and not bases[0].headers and _suits(bases[0], unit, flags) else None
         base = next((base for base in reversed(bases) if _suits(base, unit, flags)), None)
         weight = len(files[0].text) + 20_000 * len(
@@ -235,14 +203,6 @@ class Analyser:
         )
         done = partial(self._parsed, unit, base)
         workshop.pool.submit(_analyse, request, base, prelude, workshop.stand_ins, weight=weight, done=done)
-
-    def _read_file_text(self, path: str, macros: frozenset[bytes]) -> FileText:
-        scan, text = self._scans[path], self._workshop.snapshot.read(path) or b""
-        sites = scan.sites
-        if macros:
-            pattern = re.compile(b"|".join(map(re.escape, sorted(macros, reverse=True))))
-            sites = tuple(sorted({*sites, *(found.start() for found in pattern.finditer(text))}))
-        return FileText(path, text, sites, scan.respellings)
 
     def _parsed(self, unit: Unit, base: Precompiled | None, result: Analysis | Failure) -> None:
         self._step()
@@ -269,7 +229,7 @@ def _is_intact(precompiled: Precompiled) -> bool:
 
 def _suits(base: Precompiled, unit: Unit, flags: Sequence[str]) -> bool:
     """Whether the unit defines no macro that would have changed these headers."""
-    earlier = {re.split(r"[=(]", flag[2:])[0].encode() for flag in flags if flag.startswith(("-D", "-U"))}
+    earlier = {macro_name(flag) for flag in flags if flag.startswith(("-D", "-U"))}
     earlier = earlier.union(*(unit.reach.always[header] for header in base.headers))
     return earlier.isdisjoint(base.tested_macros)
 
@@ -302,13 +262,13 @@ def _analyse(
     attempts = list(dict.fromkeys((base, prelude)))
     for attempt in attempts:
         try:
-            found = parse_unit(request, attempt, stand_ins, workshop.watched)
+            found = parse_unit(request, attempt, stand_ins, workshop.watched, workshop.cache)
         except NoParse as error:
             if attempt is attempts[-1]:
                 return Failure(str(error))
             continue
         errors = [fact for facts in found.facts.values() for fact in facts if isinstance(fact, Diagnostic)]
-        if all(error.option or error.missing_header for error in errors):
+        if not any(_CLASH.search(error.message) for error in errors):
             break
     missing = [
         f"{folder}/{error.missing_header}"

@@ -84,17 +84,11 @@ def ported_database(
     for unit in units:
         command, reach = unit.command, unit.reach
         words = [scans[path].words for path in reach.files]
-        is_host = command.language in ("c", "c++")
         as_hip = command.language == "c++" and (
             any(macro in each for macro in HIP_COMPILER_MACROS for each in words)
             or any(mention.name.startswith(_HIP_ONLY_HEADERS) for mention, _ in reach.outside)
         )
-        uses_hip = any(path in needs for path in reach.files) or any(
-            b"__HIP_PLATFORM_AMD__" in each for each in words
-        )
-        # What `hip::host` gives a CMake target. A HIP compiler defines it by itself.
-        extra = ["-D__HIP_PLATFORM_AMD__"] if is_host and uses_hip and not as_hip else []
-        extra += [f"-D{macro.decode()}" for macro in workshop.target.amd_macros]
+        extra = [f"-D{macro.decode()}" for macro in workshop.target.amd_macros]
         if (
             command.language == "cuda"
             and command.sm != default_sm

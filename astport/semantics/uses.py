@@ -14,6 +14,7 @@ from astport.syntax import Source, is_identifier
 from astport.syntax.facts import Declaration, Facts, Origin, Reference
 
 _NO_CODE = (b"include", b"include_next", b"error", b"warning", b"pragma", b"line")
+_MACROS = (Kind.MACRO, Kind.GUARD)
 _NO_SCOPE = frozenset(
     b"return else do case new delete throw using typedef const typename template static".split()
 )
@@ -72,7 +73,8 @@ class Resolver:
             hidden = self._own_extents(word, candidates)
             for token, symbol in candidates:
                 if not self._is_own(token, symbol, hidden):
-                    yield Use(token, qualified_run(source, token), symbol, typed=False)
+                    # A macro has no AST, but the parse has seen that the project does not define it.
+                    yield Use(token, qualified_run(source, token), symbol, typed=symbol.kind in _MACROS)
 
     def _typed(self, token: int, references: list[Reference]) -> Iterator[Use]:
         is_mixed = any(each.origin is Origin.PROJECT for each in references)
