@@ -1,6 +1,26 @@
 """The passes. Where two want the same text, the earlier one wins."""
 
-from astport.passes import casts, diagnostics, dim3, features, guards, includes, launch, names, pastes, strings
+from astport.passes import (
+    addresses,
+    attributes,
+    casts,
+    diagnostics,
+    dim3,
+    features,
+    guards,
+    hazards,
+    includes,
+    intrinsics,
+    launch,
+    libcudacxx,
+    names,
+    pastes,
+    ptx,
+    signatures,
+    statuses,
+    strings,
+    warp,
+)
 from astport.passes.base import Pass
 
 PASSES: tuple[Pass, ...] = (
@@ -11,6 +31,15 @@ PASSES: tuple[Pass, ...] = (
     pastes.PASS,
     strings.PASS,
     features.PASS,
+    hazards.PASS,
+    warp.PASS,
+    ptx.PASS,
+    attributes.PASS,
+    intrinsics.PASS,
+    libcudacxx.PASS,
+    statuses.PASS,
+    signatures.PASS,
+    addresses.PASS,
     names.PASS,
     includes.PASS,
     diagnostics.PASS,

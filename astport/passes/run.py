@@ -93,10 +93,13 @@ def _outputs(view: View, passes: Sequence[Pass]) -> list[Output]:
     outputs: list[Output] = []
     for each in sorted(passes, key=lambda each: each.is_general):
         claimed = Regions(_claims(outputs) if each.is_general else ())
+        settled = Regions(output.span for output in outputs if isinstance(output, Settled))
         for output in each.run(view):
             if isinstance(output, Fix):
                 if not any(edit.start in claimed for edit in output.edits):
                     outputs.append(output._replace(pass_name=each.name))
+            elif isinstance(output, Finding) and output.span.start in settled:
+                continue
             elif output.span.start not in claimed:
                 outputs.append(output)
     return outputs

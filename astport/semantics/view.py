@@ -75,6 +75,9 @@ class View:
         """The bodies of functions that are marked __host__."""
         return self._bodies(b"__host__")
 
+    def is_device_only(self, offset: int) -> bool:
+        return offset in self.device_code and offset not in self.host_device_code
+
     def _bodies(self, *qualifiers: bytes) -> Regions:
         source = self.source
         markers = self.macros.holding(*qualifiers) - self.macros.holding(b"{")

@@ -1,0 +1,178 @@
+// libcu++'s namespace cuda::std. It is the C++ library, whose constexpr parts work on the device too,
+// with atomics for the device and the parts of C++20 that libcu++ offers to earlier code.
+#ifndef ASTPORT_CUDA_STD_H
+#define ASTPORT_CUDA_STD_H
+
+#include <algorithm>
+#include <array>
+#include <cassert>
+#include <cfloat>
+#include <chrono>
+#include <climits>
+#include <cmath>
+#include <complex>
+#include <cstdlib>
+#include <cstring>
+#include <functional>
+#include <iterator>
+#include <numeric>
+#include <ratio>
+#include <tuple>
+#include <utility>
+#if __cplusplus >= 201703L
+#include <optional>
+#include <variant>
+#endif
+#if __cplusplus >= 202002L
+#include <bit>
+#include <concepts>
+#include <numbers>
+#include <span>
+#endif
+
+#include "cuda_atomic.h"
+
+namespace astport {
+namespace cuda_std {
+
+// What is declared below hides the library's own.
+using namespace ::std;
+
+using astport::atomic;
+using astport::atomic_ref;
+using astport::atomic_signal_fence;
+using astport::atomic_thread_fence;
+using atomic_bool = atomic<bool>;
+using atomic_int = atomic<int>;
+using atomic_uint = atomic<unsigned>;
+using atomic_llong = atomic<long long>;
+using atomic_ullong = atomic<unsigned long long>;
+using atomic_int32_t = atomic<::std::int32_t>;
+using atomic_uint32_t = atomic<::std::uint32_t>;
+using atomic_int64_t = atomic<::std::int64_t>;
+using atomic_uint64_t = atomic<::std::uint64_t>;
+using atomic_size_t = atomic<::std::size_t>;
+
+class atomic_flag {
+ public:
+  atomic_flag() = default;
+  ASTPORT_FUNCTION constexpr atomic_flag(bool set) : flag(set) {}
+  ASTPORT_FUNCTION bool test(memory_order order = memory_order_seq_cst) const { return flag.load(order); }
+  ASTPORT_FUNCTION bool test_and_set(memory_order order = memory_order_seq_cst) { return flag.exchange(1, order); }
+  ASTPORT_FUNCTION void clear(memory_order order = memory_order_seq_cst) { flag.store(0, order); }
+
+ private:
+  atomic<unsigned> flag;
+};
+
+#if __cplusplus < 202002L
+#define ASTPORT_CONSTEXPR ASTPORT_FUNCTION constexpr
+
+template <class T>
+struct type_identity {
+  using type = T;
+};
+template <class T>
+using type_identity_t = T;
+template <class T>
+using remove_cvref_t = remove_cv_t<remove_reference_t<T>>;
+
+template <class T>
+ASTPORT_CONSTEXPR void swap(T& a, type_identity_t<T>& b) {
+  T kept = ::std::move(a);
+  a = ::std::move(b);
+  b = ::std::move(kept);
+}
+template <class T, class U = T>
+ASTPORT_CONSTEXPR T exchange(T& place, U&& value) {
+  T old = ::std::move(place);
+  place = ::std::forward<U>(value);
+  return old;
+}
+
+template <class To, class From>
+ASTPORT_FUNCTION To bit_cast(const From& from) {
+  return bits::cast<To>(from);
+}
+
+#define ASTPORT_OF_BITS(Result, name, result) \
+  template <class T>                          \
+  ASTPORT_CONSTEXPR Result name(T x) {        \
+    return result;                            \
+  }
+ASTPORT_OF_BITS(int, popcount, __builtin_popcountll(x))
+ASTPORT_OF_BITS(int, bit_width, x ? 64 - __builtin_clzll(x) : 0)
+ASTPORT_OF_BITS(int, countl_zero, bits::width<T> - bit_width(x))
+ASTPORT_OF_BITS(int, countr_zero, x ? __builtin_ctzll(x) : bits::width<T>)
+ASTPORT_OF_BITS(int, countl_one, countl_zero(T(~x)))
+ASTPORT_OF_BITS(int, countr_one, countr_zero(T(~x)))
+ASTPORT_OF_BITS(bool, has_single_bit, popcount(x) == 1)
+ASTPORT_OF_BITS(T, bit_floor, x ? T(1) << (bit_width(x) - 1) : 0)
+ASTPORT_OF_BITS(T, bit_ceil, x > 1 ? T(1) << bit_width(T(x - 1)) : 1)
+#undef ASTPORT_OF_BITS
+
+template <class T>
+ASTPORT_CONSTEXPR T rotl(T x, int count) {
+  return T(x << unsigned(count) % bits::width<T> | x >> -unsigned(count) % bits::width<T>);
+}
+template <class T>
+ASTPORT_CONSTEXPR T rotr(T x, int count) {
+  return rotl(x, -count);
+}
+
+constexpr size_t dynamic_extent = size_t(-1);
+
+// A fixed extent is accepted, but the size is always kept at run time.
+template <class T, size_t Extent = dynamic_extent>
+class span {
+ public:
+  using element_type = T;
+  using value_type = remove_cv_t<T>;
+  using size_type = size_t;
+  using pointer = T*;
+  using reference = T&;
+  using iterator = T*;
+  static constexpr size_t extent = Extent;
+
+  span() = default;
+  ASTPORT_CONSTEXPR span(T* first, size_t size) : start(first), count(size) {}
+  template <class End, class = enable_if_t<is_pointer<End>::value>>
+  ASTPORT_CONSTEXPR span(T* first, End last) : span(first, size_t(last - first)) {}
+  template <size_t Size>
+  ASTPORT_CONSTEXPR span(T (&all)[Size]) : span(all, Size) {}
+  template <class Range, class = enable_if_t<is_convertible<decltype(declval<Range&>().data()), T*>::value>>
+  ASTPORT_CONSTEXPR span(Range&& all) : span(all.data(), all.size()) {}
+
+  ASTPORT_CONSTEXPR T* data() const { return start; }
+  ASTPORT_CONSTEXPR size_t size() const { return count; }
+  ASTPORT_CONSTEXPR size_t size_bytes() const { return count * sizeof(T); }
+  ASTPORT_CONSTEXPR bool empty() const { return count == 0; }
+  ASTPORT_CONSTEXPR T* begin() const { return start; }
+  ASTPORT_CONSTEXPR T* end() const { return start + count; }
+  ASTPORT_CONSTEXPR T& operator[](size_t index) const { return start[index]; }
+  ASTPORT_CONSTEXPR T& front() const { return start[0]; }
+  ASTPORT_CONSTEXPR T& back() const { return start[count - 1]; }
+  ASTPORT_CONSTEXPR span<T> first(size_t size) const { return subspan(0, size); }
+  ASTPORT_CONSTEXPR span<T> last(size_t size) const { return subspan(count - size); }
+  ASTPORT_CONSTEXPR span<T> subspan(size_t offset, size_t size = dynamic_extent) const {
+    return {start + offset, size == dynamic_extent ? count - offset : size};
+  }
+
+ private:
+  T* start = nullptr;
+  size_t count = 0;
+};
+
+#undef ASTPORT_CONSTEXPR
+#endif  // before C++20
+
+}  // namespace cuda_std
+
+template <class A, class B>
+ASTPORT_FUNCTION constexpr std::common_type_t<A, B> ceil_div(A a, B b) {
+  return a / b + (a % b != 0);
+}
+
+}  // namespace astport
+
+#endif  // ASTPORT_CUDA_STD_H

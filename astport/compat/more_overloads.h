@@ -1,0 +1,86 @@
+// Overloads that CUDA has and HIP lacks, of functions that both have: atomicAdd on half, for example.
+//
+// They join HIP's in the global namespace, so calls stay as they are, also in templates. Each is a
+// template, which gives way to a plain function of the project's own or of a later ROCm.
+#ifndef ASTPORT_MORE_OVERLOADS_H
+#define ASTPORT_MORE_OVERLOADS_H
+
+#include "memory_model.h"
+
+#ifdef __HIPCC__
+
+struct __half;
+struct __half2;
+struct __hip_bfloat16;
+struct __hip_bfloat162;
+
+namespace astport {
+namespace more_overloads {
+
+template <class T, class... Allowed>
+struct one_of {};
+template <class T, class... Rest>
+struct one_of<T, T, Rest...> {
+  using type = T;
+};
+template <class T, class First, class... Rest>
+struct one_of<T, First, Rest...> : one_of<T, Rest...> {};
+
+template <class T, class... Allowed>
+using if_one_of = typename one_of<T, Allowed...>::type;
+template <class T>
+using if_narrow = if_one_of<T, __half, __hip_bfloat16>;
+template <class T>
+using if_narrow_pair = if_one_of<T, __half2, __hip_bfloat162>;
+
+// A project may switch HIP's operators on half off, so these do not use them.
+template <class T>
+ASTPORT_DEVICE_FUNCTION T atomicAdd(T* address, if_narrow<T> value) {
+  return atomics::update(address, {false, thread_scope_device}, [value](T old) { return __hadd(old, value); });
+}
+template <class T>
+ASTPORT_DEVICE_FUNCTION T atomicAdd(T* address, if_narrow_pair<T> value) {
+  return atomics::update(address, {false, thread_scope_device}, [value](T old) { return __hadd2(old, value); });
+}
+
+#define ASTPORT_ATOMIC(name, operation, ...)                                              \
+  template <class T>                                                                      \
+  ASTPORT_DEVICE_FUNCTION T name(T* address, if_one_of<T, __VA_ARGS__> value) {           \
+    return atomics::operation(address, value, {false, thread_scope_device});              \
+  }                                                                                       \
+  template <class T>                                                                      \
+  ASTPORT_DEVICE_FUNCTION T name##_system(T* address, if_one_of<T, __VA_ARGS__> value) {  \
+    return atomics::operation(address, value, {false, thread_scope_system});              \
+  }
+ASTPORT_ATOMIC(atomicAdd, fetch_add, float2, float4)
+ASTPORT_ATOMIC(atomicAnd, fetch_and, long long)
+ASTPORT_ATOMIC(atomicOr, fetch_or, long long)
+ASTPORT_ATOMIC(atomicXor, fetch_xor, long long)
+#undef ASTPORT_ATOMIC
+
+template <class T>
+ASTPORT_DEVICE_FUNCTION T atomicCAS(T* address, if_one_of<T, unsigned short> expected, bits::as_given<T> desired) {
+  return atomics::compare_and_swap(address, expected, desired, {false, thread_scope_device});
+}
+
+template <class T>
+ASTPORT_DEVICE_FUNCTION if_one_of<T, ushort4, __hip_bfloat16, __hip_bfloat162> __ldg(const T* address) {
+  return *address;
+}
+
+}  // namespace more_overloads
+}  // namespace astport
+
+using astport::more_overloads::__ldg;
+using astport::more_overloads::atomicAdd;
+using astport::more_overloads::atomicAdd_system;
+using astport::more_overloads::atomicAnd;
+using astport::more_overloads::atomicAnd_system;
+using astport::more_overloads::atomicCAS;
+using astport::more_overloads::atomicOr;
+using astport::more_overloads::atomicOr_system;
+using astport::more_overloads::atomicXor;
+using astport::more_overloads::atomicXor_system;
+
+#endif  // __HIPCC__
+#endif  // ASTPORT_MORE_OVERLOADS_H

@@ -1,0 +1,87 @@
+"""Turns inline PTX into C++ with the same results. What has no such form stays, as a blocker."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from astport import codes
+from astport.model import Fix, replace
+from astport.passes.base import Output, Pass
+from astport.ptx.lowering import is_ptx, lower, main_instruction
+from astport.ptx.parser import COMMENT, Untranslatable
+from astport.ptx.rewrite import rewrite
+from astport.ptx.statement import AsmStatement, find_statements
+from astport.semantics.view import View
+
+_MATRICES = "Use rocWMMA or the __builtin_amdgcn_mfma functions under `#ifdef __HIP_PLATFORM_AMD__`."
+_BARRIERS = "An AMD block has one barrier, for all of its threads. Use __syncthreads() on AMD."
+_ADVICE = {
+    **dict.fromkeys(("mma", "wmma", "wgmma", "tcgen05", "ldmatrix", "stmatrix", "movmatrix"), _MATRICES),
+    **dict.fromkeys(("bar", "barrier", "mbarrier"), _BARRIERS),
+    "cp.async.bulk": "AMD has no bulk copies. Copy with ordinary loads and stores on AMD.",
+    "exit": "Return from the kernel instead: on AMD a single lane cannot be ended from a callee.",
+}
+_REGISTER_LETTERS = ("h", "r", "l", "f", "d")
+_PTX_LETTERS = {*_REGISTER_LETTERS, "c", "q", "n", "i", "C", "m", "0"}
+_AMD_INSTRUCTION = re.compile(r"(^|[\n;])\s*([sv]|ds|buffer|global|flat|scratch|image)_\w+(\s|$)")
+
+
+def run(view: View) -> Iterator[Output]:
+    for statement in find_statements(view.source):
+        if statement.is_spelled_out and not COMMENT.sub("", statement.template).strip():
+            yield from _optimisation_barrier(view, statement)
+        elif _is_ptx(view, statement):
+            yield from _translate(view, statement)
+
+
+def _is_ptx(view: View, statement: AsmStatement) -> bool:
+    letters = {operand.letter for operand in statement.operands}
+    if not letters <= _PTX_LETTERS or _AMD_INSTRUCTION.search(statement.template):
+        return False
+    # Device code that was written for CUDA can hold nothing else, whatever macros hide of it.
+    return is_ptx(statement.template) or _is_for_nvcc(view, statement)
+
+
+def _is_for_nvcc(view: View, statement: AsmStatement) -> bool:
+    """A macro may be used anywhere, so there the constraints have to tell."""
+    offset = view.source.starts[statement.tokens.start]
+    is_in_macro = view.source.macro_at(statement.tokens.start) is not None
+    has_telling_letter = any(operand.letter in ("h", "l", "f") for operand in statement.operands)
+    is_on_device = view.is_device_only(offset) or (is_in_macro and has_telling_letter)
+    return is_on_device and not view.platforms.amd_only(offset)
+
+
+def _translate(view: View, statement: AsmStatement) -> Iterator[Output]:
+    source = view.source
+    span = source.span(statement.tokens)
+    name = main_instruction(statement.template)
+    try:
+        if not statement.is_spelled_out:
+            raise Untranslatable("macros or directives make up part of this asm statement")
+        lowered = lower(statement.template)
+        edits = rewrite(source, statement, lowered)
+    except Untranslatable as problem:
+        symbol = problem.symbol or name
+        yield source.finding(codes.INLINE_PTX, span, symbol, str(problem), _ADVICE.get(symbol, ""))
+        return
+    yield Fix(f"AMD GPUs do not run PTX such as `{name}`", edits, tuple(sorted(lowered.headers)))
+    if "%smid" in lowered.special_registers:
+        message = (
+            "`%smid` becomes HIP's __smid(), whose values have gaps and may exceed the multiprocessor count"
+        )
+        yield source.finding(codes.PTX_DIFFERS, span, "%smid", message)
+
+
+def _optimisation_barrier(view: View, statement: AsmStatement) -> Iterator[Fix]:
+    """An empty statement only pins its operands. On AMD "v" is a thread's register, and "r" a wavefront's."""
+    edits = tuple(
+        replace(view.source.span(operand.literal), f'"{operand.constraint[:-1]}v"'.encode())
+        for operand in statement.operands
+        if operand.letter in _REGISTER_LETTERS
+    )
+    if edits and _is_for_nvcc(view, statement):
+        yield Fix("these constraints name NVIDIA's registers", edits)
+
+
+PASS = Pass("ptx", "Turns inline PTX into C++", run)

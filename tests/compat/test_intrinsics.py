@@ -1,0 +1,80 @@
+import csv
+import re
+from pathlib import Path
+
+import pytest
+from support.hip import COMPAT, ROOT, compile_hip, hip7_include, needs_hip, needs_hip7, simulate
+
+pytestmark = needs_hip
+
+HERE = Path(__file__).parent
+INCLUDE = f"-I{COMPAT}"
+
+
+def builds_on_bits(path):
+    includes = re.findall(r'#include "(\w+\.h)"', path.read_text())
+    return path.name == "bits.h" or any(builds_on_bits(COMPAT / name) for name in includes)
+
+
+HEADERS = sorted(path.name for path in COMPAT.glob("*.h") if builds_on_bits(path))
+
+
+def including(tmp_path, headers, text=""):
+    source = tmp_path / "all.hip"
+    source.write_text("".join(f'#include "{name}"\n' for name in headers) + text)
+    return source
+
+
+@pytest.mark.parametrize("program", ["packed.hip", "floats.hip"])
+def test_intrinsics_match_the_reference(program):
+    assert re.fullmatch(r"\d+ checks, 0 failed\n", simulate(HERE / program, INCLUDE))
+
+
+def test_each_twin_is_declared_with_no_warning_as_cxx14(tmp_path):
+    tables = [ROOT / "mappings/compat" / name.replace(".h", ".tsv") for name in HEADERS]
+    rows = [
+        row
+        for path in tables
+        if path.exists()
+        for row in csv.DictReader(path.read_text().splitlines(), delimiter="\t")
+    ]
+    uses = "".join(f"using {row['twin']};\n" for row in rows if row["kind"] != "header")
+    source = including(tmp_path, HEADERS, f"namespace twins {{\n{uses}}}\n")
+    strict = [
+        "-std=c++14",
+        "-Wall",
+        "-Wextra",
+        "-Werror",
+        "-D__HIP_NO_HALF_OPERATORS__",
+        "-D__HIP_NO_HALF_CONVERSIONS__",
+    ]
+    compile_hip(source, INCLUDE, *strict, arch="gfx1100", syntax_only=True)
+
+
+@needs_hip7
+def test_headers_compile_with_hip_7_as_cxx20(tmp_path):
+    # HIP 7's core headers come without those for half and bfloat16.
+    headers = [name for name in HEADERS if "16.h>" not in (COMPAT / name).read_text()]
+    compile_hip(including(tmp_path, headers), INCLUDE, f"-I{hip7_include()}", "-std=c++20", syntax_only=True)
+
+
+def test_headers_are_harmless_in_plain_cxx(tmp_path):
+    plain = ["-x", "c++", "-D__HIP_PLATFORM_AMD__", "-Wno-unused-command-line-argument"]
+    text = """int largest(astport::atomic<int>& n) { return n.fetch_max(2); }
+    int three() { return astport::half2int_rn(astport::int2half_rz(3)); }"""
+    compile_hip(including(tmp_path, HEADERS, text), INCLUDE, *plain, syntax_only=True)
+
+
+def test_the_back_end_gets_what_cuda_promises(tmp_path):
+    kernels = """
+    extern "C" __global__ void unfused(float* x) { x[0] = astport::fmul_rn(x[1], x[2]) + x[3]; }
+    extern "C" __global__ void dot(int* x) { x[0] = astport::dp4a(x[threadIdx.x], x[2], x[3]); }
+    extern "C" __global__ void fresh(int4* x) { astport::stcs(x, astport::ldcg(x + threadIdx.x)); }
+    static_assert(astport::waves_per_simd(256, 2) == 2 && astport::waves_per_simd(1024, 9) == 8);
+    """
+    source = including(tmp_path, ["rounded.h", "packed.h", "cache_hints.h", "launch_bounds.h"], kernels)
+    assembly = compile_hip(source, INCLUDE, assembly=True)
+    assert not re.search(r"v_(fma|mad|mac)", assembly)
+    assert "v_dot4" in assembly
+    assert re.search(r"_load_dwordx4 .* sc1", assembly)
+    assert re.search(r"_store_dwordx4 .* nt", assembly)

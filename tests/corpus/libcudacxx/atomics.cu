@@ -1,0 +1,68 @@
+#include <cstdio>
+#include <new>
+
+#include <cooperative_groups.h>
+#include <cuda/atomic>
+#include <cuda/barrier>
+#include <cuda/pipeline>
+#include <cuda/std/array>
+#include <cuda/std/atomic>
+#include <cuda/std/bit>
+#include <cuda/std/limits>
+#include <cuda/std/span>
+
+namespace lib = cuda::std;
+
+struct Totals {
+  cuda::atomic<float, cuda::thread_scope_device> sum{0};
+  cuda::std::atomic<int> failed{0};
+  int lowest = cuda::std::numeric_limits<int>::max();
+  int values[512];
+};
+
+__global__ void kernel(Totals* totals) {
+  const auto block = cooperative_groups::this_thread_block();
+  const int id = threadIdx.x;
+  cuda::atomic_ref<int, cuda::thread_scope_device> lowest(totals->lowest);
+  lowest.fetch_min(5 - id, cuda::memory_order_relaxed);
+  float seen = totals->sum.load(cuda::std::memory_order_acquire);
+  while (!totals->sum.compare_exchange_weak(seen, seen + 2)) {}
+  totals->sum -= 1;
+
+  lib::array<int, 2> pair = {id, 3};
+  lib::swap(pair[0], pair[1]);
+  const cuda::std::span<int> both(pair);
+  totals->failed += both.back() != id || lib::popcount(7u) != both[0];
+
+  __shared__ int staged[2][64];
+  __shared__ cuda::barrier<cuda::thread_scope_block> copied;  // expect: POLLING_BARRIER
+  if (id == 0) init(&copied, 128);
+  block.sync();
+  cuda::memcpy_async(block, staged, totals->values, cuda::aligned_size_t<4>(sizeof(staged)), copied);
+  copied.arrive_and_wait();
+  totals->failed += staged[1][63 - id % 64] != 127 - id % 64;
+
+  __shared__ cuda::pipeline_shared_state<cuda::thread_scope_block, 2> state;  // expect: POLLING_BARRIER
+  auto pipe = cuda::make_pipeline(block, &state, id < 64 ? cuda::pipeline_role::consumer : cuda::pipeline_role::producer);
+  for (int step = 0; step < 8; ++step) {
+    if (id >= 64) {
+      pipe.producer_acquire();
+      cuda::memcpy_async(&staged[step % 2][id - 64], &totals->values[64 * step + id - 64], sizeof(int), pipe);
+      pipe.producer_commit();
+    } else {
+      pipe.consumer_wait();
+      totals->failed += staged[step % 2][63 - id] != 64 * step + 63 - id;
+      pipe.consumer_release();
+    }
+  }
+}
+
+int main() {
+  Totals* totals = nullptr;
+  cudaMallocManaged(&totals, sizeof(Totals));
+  new (totals) Totals;
+  for (int i = 0; i < 512; ++i) totals->values[i] = i;
+  kernel<<<1, 128>>>(totals);
+  cudaDeviceSynchronize();
+  puts(totals->sum == 128 && totals->lowest == -122 && totals->failed++ == 0 ? "PASS" : "FAIL");
+}
