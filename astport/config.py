@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import glob
 import os
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -155,6 +156,14 @@ def _items(value: object) -> Iterator[object]:
     yield from value if isinstance(value, list | tuple) else [value]
 
 
+def _globs(value: object, base: Path) -> tuple[str, ...]:
+    """Globs count from the project's root. One with a folder in it also counts from where it was written."""
+    globs = [_text(item, base) for item in _items(value)]
+    folder = glob.escape(os.path.abspath(base))
+    anchored = [os.path.normpath(os.path.join(folder, each)) for each in globs if "/" in each]
+    return tuple(dict.fromkeys([*globs, *anchored]))
+
+
 def _pass_names(value: object, base: Path) -> tuple[str, ...]:
     return tuple(name.strip() for item in _items(value) for name in _text(item, base).split(","))
 
@@ -167,7 +176,7 @@ _READERS: dict[str, _Reader] = {
     "mappings": lambda value, base: tuple(_path(item, base) for item in _items(value)),
     "rocm": _matching(r"\d+(\.\d+){0,2}", "a version such as 6.4"),
     "arch": _matching(r"gfx[0-9a-f]{3,4}(:[a-z]+[+-])*", "an AMD GPU such as gfx942"),
-    "exclude": lambda value, base: tuple(_text(item, base) for item in _items(value)),
+    "exclude": _globs,
     "select": _pass_names,
     "skip": _pass_names,
     "jobs": _matching(r"[1-9]\d*", "a whole number from 1", int),

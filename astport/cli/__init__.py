@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import signal
 import sys
@@ -15,16 +16,22 @@ from astport.cli.console import say
 from astport.errors import AstportError, WriteError
 
 
-def main(arguments: Sequence[str] | None = None) -> NoReturn:
-    sys.exit(run(arguments))
+def main() -> NoReturn:
+    gc.set_threshold(200_000)  # A plan is many small objects and few cycles.
+    try:
+        sys.exit(run(sys.argv[1:]))
+    except Exception as error:
+        if os.environ.get("ASTPORT_DEBUG"):
+            raise
+        # Python would exit with 1, which here means that the work is done.
+        say(f"astport: internal error: {error!r}\nPlease report it. ASTPORT_DEBUG=1 shows where it arose.")
+        sys.exit(os.EX_SOFTWARE)
 
 
-def run(arguments: Sequence[str] | None = None) -> int:
+def run(arguments: Sequence[str]) -> int:
     """Runs one command and returns its exit status."""
     try:
-        with astport.make_context(
-            "astport", list(sys.argv[1:] if arguments is None else arguments)
-        ) as context:
+        with astport.make_context("astport", list(arguments)) as context:
             return int(astport.invoke(context) or 0)
     except click.exceptions.Exit as done:
         return done.exit_code

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,9 +12,12 @@ import click
 from astport import __version__
 from astport.cli import arguments, console
 from astport.cli.arguments import FOLDER, ProjectCommand
+from astport.config import resolve
+from astport.model import Severity
 
 if TYPE_CHECKING:
     from astport.port_plan import Plan
+    from astport.report.audit import Audit
 
 
 @click.group(
@@ -56,14 +61,15 @@ def diff(form: str, output: Path | None, **given: Any) -> bool:
 @astport.command(cls=ProjectCommand)
 @arguments.audit_arguments(fail_on="blocker")
 @arguments.port_settings
-def audit(form: str, output: Path | None, fail_on: str, write_baseline: Path | None, **given: Any) -> bool:
+def audit(**given: Any) -> bool:
     """Report what will not port, and how much does."""
     from astport import api
-    from astport.cli.reports import show_audit
 
-    with console.progress() as progress:
-        result = api.audit(progress=progress, **given)
-    return show_audit(result, form, output, fail_on, write_baseline, _named_files(given))
+    def run(**settings: Any) -> Audit:
+        with console.progress() as progress:
+            return api.audit(progress=progress, **settings)
+
+    return _audit(run, **given)
 
 
 @astport.command(cls=ProjectCommand)
@@ -88,9 +94,6 @@ def graph(form: str, output: Path | None, **given: Any) -> None:
 @arguments.config_setting
 def verify(folder: Path, compiler: str | None, **given: Any) -> bool:
     """Compile a port, and show errors at their CUDA lines. Needs no GPU."""
-    from functools import partial
-
-    from astport.config import resolve
     from astport.project.verify import verify
     from astport.report import summary
 
@@ -108,12 +111,11 @@ def verify(folder: Path, compiler: str | None, **given: Any) -> bool:
 @arguments.audit_arguments(fail_on="review")
 @arguments.exclude_setting
 @arguments.catalog_settings
-def twins(form: str, output: Path | None, fail_on: str, write_baseline: Path | None, **given: Any) -> bool:
+def twins(**given: Any) -> bool:
     """Compare a hand-kept HIP tree with its CUDA tree."""
     from astport import api
-    from astport.cli.reports import show_audit
 
-    return show_audit(api.twins(**given), form, output, fail_on, write_baseline, _named_files(given))
+    return _audit(api.twins, **given)
 
 
 @astport.command()
@@ -122,7 +124,6 @@ def twins(form: str, output: Path | None, fail_on: str, write_baseline: Path | N
 def explain(name: str, **given: Any) -> None:
     """Tell what a CUDA name or a finding's code means."""
     from astport.codes import CODES
-    from astport.config import resolve
     from astport.project.target import load_catalog
     from astport.report.explain import explain_code, explain_name
 
@@ -136,13 +137,37 @@ def explain(name: str, **given: Any) -> None:
 def _plan(output: Path | None, given: dict[str, Any]) -> Plan:
     from astport import api
 
+    console.spare_sources(output, _files_to_read(given))
     with console.progress() as progress:
         plan = api.plan(progress=progress, **given)
-    console.spare_sources(output, [*_named_files(given), *(file.source for file in plan.files)])
+    console.spare_sources(output, (file.source for file in plan.files))
     return plan
 
 
-def _named_files(given: dict[str, Any]) -> list[Path]:
-    """The files that the command line gives to be read."""
-    named = [*given.get("inputs", ()), *(given["mappings"] or ()), given["profile"], given["config"]]
-    return [Path(name) for name in named if name]
+def _audit(
+    run: Callable[..., Audit],
+    form: str,
+    output: Path | None,
+    fail_on: str,
+    write_baseline: Path | None,
+    **given: Any,
+) -> bool:
+    from astport.cli.reports import accept_findings, show_audit
+
+    console.spare_sources(output, _files_to_read(given))
+    console.spare_sources(write_baseline, _files_to_read(given | {"baseline": None}))
+    result = run(**given)
+    for path in (output, write_baseline):
+        console.spare_sources(path, result.files)
+    show_audit(result, form, output)
+    if write_baseline:
+        accept_findings(result, write_baseline)
+    return not write_baseline and fail_on != "never" and bool(result.at_least(Severity(fail_on)))
+
+
+def _files_to_read(given: dict[str, Any]) -> Iterator[Path]:
+    """What the command line and the settings file name as input."""
+    inputs = given.get("inputs") or [given["cuda"]]
+    options = resolve(inputs, {name: given[name] for name in ("config", "mappings", "profile")})
+    named = (*inputs, *options.mappings, options.profile, given["config"], given.get("baseline"))
+    yield from (Path(name) for name in named if name)

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 
 from astport.cli import console
-from astport.model import Severity
 from astport.port_plan import Plan
 from astport.project import baseline
 from astport.project.apply import check, preview
@@ -18,27 +16,17 @@ from astport.report.preview.change import changes
 from astport.report.words import counted, from_here
 
 
-def show_audit(
-    audit: Audit,
-    form: str,
-    output: Path | None,
-    fail_on: str,
-    new_baseline: Path | None,
-    inputs: Sequence[Path],
-) -> bool:
-    """Returns whether the audit fails."""
-    for path in (output, new_baseline):
-        console.spare_sources(path, [*inputs, *audit.files])
+def show_audit(audit: Audit, form: str, output: Path | None) -> None:
     render = import_module(f"astport.report.audit.{form}").render
     console.emit(render(audit, console.terminal(output)) if form == "text" else render(audit), output)
     if output:
         console.say(f"Wrote {from_here(output)}: {tally(audit.findings)}.")
-    if new_baseline:
-        findings = (*audit.findings, *audit.accepted)
-        console.emit(baseline.dump(findings, audit.root), new_baseline)
-        console.say(f"Wrote {from_here(new_baseline)}, which accepts {counted(len(findings), 'finding')}.")
-        return False
-    return fail_on != "never" and bool(audit.at_least(Severity(fail_on)))
+
+
+def accept_findings(audit: Audit, path: Path) -> None:
+    findings = (*audit.findings, *audit.accepted)
+    console.emit(baseline.dump(findings, audit.root), path)
+    console.say(f"Wrote {from_here(path)}, which accepts {counted(len(findings), 'finding')}.")
 
 
 def show_preview(plan: Plan, form: str, output: Path | None) -> None:

@@ -32,7 +32,7 @@ def explain_code(code: Code, terminal: Terminal) -> str:
 
 
 def explain_name(name: str, catalog: Catalog, terminal: Terminal) -> str:
-    """Also answers for a member's bare name and for a HIP twin. Raises InputError with near matches."""
+    """Also answers for a member's bare name, a HIP twin and a pass. An InputError has near matches."""
     name = name.strip().removesuffix("()").strip('<>"').removeprefix("::")
     if exact := catalog.get(name) or catalog.header(name):
         symbols = [exact]
@@ -41,8 +41,17 @@ def explain_name(name: str, catalog: Catalog, terminal: Terminal) -> str:
     if not symbols and catalog.is_hip_name(name):
         symbols = [*islice((symbol for symbol in catalog if symbol.twin == name), _MOST_MATCHES)]
     if not symbols:
-        raise InputError(_unknown(name, catalog))
+        return _explain_pass(name, catalog, terminal)
     return "\n".join(joined(_card(symbol.name, _facts(symbol, catalog), terminal)) for symbol in symbols)
+
+
+def _explain_pass(name: str, catalog: Catalog, terminal: Terminal) -> str:
+    from astport.passes import PASSES
+
+    for each in PASSES:
+        if each.name == name:
+            return joined(_card(name, [("pass", each.summary)], terminal))
+    raise InputError(_unknown(name, catalog))
 
 
 def _unknown(name: str, catalog: Catalog) -> str:

@@ -8,10 +8,12 @@ import sys
 
 import pytest
 from support.command import astport
+from support.hip import needs_hip
 from support.renaming import edit
 from support.trees import make_tree, snapshot
 
-from astport import __version__, api
+from astport import __version__, api, cli
+from astport.cli import console
 from astport.errors import WriteError
 
 PROJECT = {
@@ -178,6 +180,40 @@ def test_a_run_that_is_cut_short(project, monkeypatch, error, status, told):
     result = run(project, "translate")
     assert result.status == status
     assert told in result.err
+
+
+def test_a_fault_of_astports_own_does_not_look_like_a_finished_run(monkeypatch, capsys):
+    monkeypatch.delenv("ASTPORT_DEBUG", raising=False)
+    monkeypatch.setattr(cli, "run", lambda _arguments: 1 // 0)
+    monkeypatch.setattr(cli.gc, "set_threshold", lambda _count: None)
+    with pytest.raises(SystemExit, match="70"):
+        cli.main()
+    assert "internal error: ZeroDivisionError" in capsys.readouterr().err
+
+
+def test_a_long_run_shows_progress_on_a_terminal(monkeypatch, capsys):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    monkeypatch.setenv("TERM", "xterm")
+    with console.progress() as progress:
+        progress("Too early", 1, 4)
+    monkeypatch.setattr(console, "_QUIET_SECONDS", 0)
+    with console.progress() as progress:
+        progress("Parsing", 3, 4)
+    shown = capsys.readouterr().err
+    assert ("Too early" in shown, "Parsing" in shown, "3/4" in shown) == (False, True, True)
+
+
+@needs_hip
+def test_verify_shows_an_error_at_its_cuda_line(tmp_path):
+    make_tree(tmp_path, {"a.cu": "void f() {\n  cudaFree(0); cudaCtxResetPersistingL2Cache();\n}\n"})
+    astport("translate", "a.cu", cwd=tmp_path)
+    result = astport("verify", "hip-port", cwd=tmp_path)
+    assert result.status == 1
+    assert result.out.startswith(
+        "a.cu:2: error: use of undeclared identifier 'cudaCtxResetPersistingL2Cache'"
+    )
+    assert "ported as hip-port/a.hip:3:15" in result.out
+    assert "0 of 1 unit compiled for gfx942" in result.out
 
 
 def test_version(tmp_path):

@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 from support.trees import make_tree
 
+from astport.compdb import is_excluded
 from astport.config import resolve
 from astport.errors import InputError
 from astport.options import Options
@@ -41,6 +42,13 @@ def test_paths_are_relative_to_the_file_and_values_may_be_written_loosely(tmp_pa
         skip=("casts", "dim3"),
         cache=False,
     )
+
+
+def test_a_glob_also_counts_from_the_files_folder(tmp_path):
+    options = options_of(tmp_path, {"astport.toml": 'exclude = ["src/vendor"]'})
+    root = tmp_path / "project/src"
+    assert is_excluded(root / "vendor/a.cu", root, options.exclude)
+    assert not is_excluded(root / "own/a.cu", root, options.exclude)
 
 
 def test_the_call_wins_over_the_file(tmp_path):

@@ -17,6 +17,7 @@ from scripts.findings_page import FINDINGS_PAGE, findings_page
         ("tex2D", "ARCH_UNSUPPORTED"),
         ("multiProcessorCount", "cudaDeviceProp::multiProcessorCount"),
         ("hipMemcpy", "cudaMemcpy\n"),
+        ("casts", "  pass "),
         ("inline-ptx", CODES["INLINE_PTX"].advice),
     ],
 )
