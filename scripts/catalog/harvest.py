@@ -138,7 +138,8 @@ class _Harvester:
         if cursor.spelling == _guard_of(cursor.location.file.name) and not body.strip(" 1"):
             macro.kind = Kind.GUARD
             self._found.guards[header] = cursor.spelling
-        if cursor.spelling not in _undefined_in(cursor.location.file.name):
+        # cuda.h undefines its aliases such as cuMemAlloc, but only for the driver's own build.
+        if alias.startswith(macro.name) or macro.name not in _undefined_in(cursor.location.file.name):
             self._macros[cursor.spelling] = macro
 
     def _read_namespace(self, cursor: Cursor, scope: str, header: str) -> None:

@@ -173,7 +173,8 @@ class Builder:
         for row in hip_rows:
             if row["kind"] == Kind.HEADER and row["status"] != Status.UNSUPPORTED:
                 twin = facts.match("roc_corrections", row["name"], "twin")
-                rows.append({"name": row["name"], "header": row["header"]} | _status(row["name"], twin))
+                also = facts.match("roc_corrections", row["name"], "header")
+                rows.append({"name": row["name"], "header": also or ""} | _status(row["name"], twin))
             elif row["name"] in own and (new := self._roc_row(row, twins, comparer)):
                 rows.append(new)
         return rows

@@ -1,20 +1,16 @@
-from pathlib import Path
-
-import nvidia
 import pytest
-from clang import cindex
 
 from astport.catalog import Catalog
 from astport.catalog.declare import stand_in_headers
+from astport.frontend.libclang import cindex
+from astport.toolchain import wheel_toolkit
 
 HEADERS = stand_in_headers(Catalog.load())
-WHEELS = [path for folder in nvidia.__path__ for path in Path(folder).glob("cuda_*/include")]
 
 
 def errors_in(source, language="c++"):
-    cindex.Config.libcxx_dir = None
     files = [("unit", source), *((f"/stand-ins/{name}", text) for name, text in HEADERS.items())]
-    flags = ["-x", language, "-I/stand-ins", *(f"-I{folder}" for folder in WHEELS)]
+    flags = ["-x", language, "-I/stand-ins", *(f"-I{folder}" for folder in wheel_toolkit().folders)]
     unit = cindex.Index.create().parse("unit", flags, unsaved_files=files)
     return [str(found) for found in unit.diagnostics if found.severity >= cindex.Diagnostic.Error]
 

@@ -38,7 +38,8 @@ def from_rocm(symbols):
 def headers_of(catalog, symbols):
     homes = (catalog.header(symbol.declared_in or symbol.name) for symbol in symbols)
     twins = [home.twin for home in homes if home and home.twin and not re.search(r"\*|/detail/", home.twin)]
-    return [*twins, *(header for symbol in symbols for header in (symbol.header, symbol.compat) if header)]
+    extras = " ".join(filter(None, (each for symbol in symbols for each in (symbol.header, symbol.compat))))
+    return [*twins, *extras.split()]
 
 
 @needs_hip

@@ -1,0 +1,43 @@
+// The forms of runtime and driver calls that CUDA has and HIP lacks.
+#ifndef ASTPORT_RUNTIME_OVERLOADS_H
+#define ASTPORT_RUNTIME_OVERLOADS_H
+
+#include <hip/hip_runtime_api.h>
+
+namespace astport {
+
+struct GraphExecUpdateResultInfo {
+  hipGraphExecUpdateResult result;
+  hipGraphNode_t errorNode;
+  hipGraphNode_t errorFromNode;  // HIP never tells, so it is null
+};
+
+inline hipError_t graph_exec_update(hipGraphExec_t executable, hipGraph_t graph,
+                                    GraphExecUpdateResultInfo* info) {
+  *info = GraphExecUpdateResultInfo();
+  return hipGraphExecUpdate(executable, graph, &info->errorNode, &info->result);
+}
+
+inline int device_at(hipMemLocation location) {
+  return location.type == hipMemLocationTypeDevice ? location.id : hipCpuDeviceId;
+}
+
+inline hipError_t mem_advise(const void* pointer, size_t count, hipMemoryAdvise advice,
+                             hipMemLocation location) {
+  return hipMemAdvise(pointer, count, advice, device_at(location));
+}
+
+inline hipError_t mem_prefetch_async(const void* pointer, size_t count, hipMemLocation location,
+                                     unsigned /* flags, which must be 0 */, hipStream_t stream = 0) {
+  return hipMemPrefetchAsync(pointer, count, device_at(location), stream);
+}
+
+// HIP cannot ask a callback for each block size's shared memory, so only a null one compiles.
+inline hipError_t occupancy_max_potential_block_size(int* grid, int* block, hipFunction_t kernel,
+                                                     decltype(nullptr), size_t shared, int limit) {
+  return hipModuleOccupancyMaxPotentialBlockSize(grid, block, kernel, shared, limit);
+}
+
+}  // namespace astport
+
+#endif

@@ -1,0 +1,17 @@
+#include <cublas.h>
+#include <cuda.h>
+#include <cudnn.h>
+
+void softmax(cudnnHandle_t handle, cudnnTensorDescriptor_t shape, const float* one, float* data) {
+  cudnnSetStream(handle, nullptr);
+  cudnnSoftmaxForward(handle, CUDNN_SOFTMAX_FAST, CUDNN_SOFTMAX_MODE_CHANNEL,  // expect: SIGNATURE_DIFFERS
+                      one, shape, data, one, shape, data);
+}
+
+void first_interface(float* x) {
+  cublasSscal(4, 2.0f, x, 1);  // expect: SIGNATURE_DIFFERS
+}
+
+void callback(CUfunction kernel, CUoccupancyB2DSize shared, int* size) {  // expect: HIP_UNSUPPORTED
+  cuOccupancyMaxPotentialBlockSize(size, size, kernel, shared, 0, 0);  // expect: SIGNATURE_DIFFERS
+}

@@ -1,0 +1,17 @@
+#include <hip/hip_runtime.h>
+#include <hipblas/hipblas.h>
+#include <miopen/miopen.h>
+
+void softmax(miopenHandle_t handle, miopenTensorDescriptor_t shape, const float* one, float* data) {
+  miopenSetStream(handle, nullptr);
+  miopenSoftmaxForward_V2(handle, MIOPEN_SOFTMAX_FAST, MIOPEN_SOFTMAX_MODE_CHANNEL,  // expect: SIGNATURE_DIFFERS
+                      one, shape, data, one, shape, data);
+}
+
+void first_interface(float* x) {
+  hipblasSscal(4, 2.0f, x, 1);  // expect: SIGNATURE_DIFFERS
+}
+
+void callback(hipFunction_t kernel, CUoccupancyB2DSize shared, int* size) {  // expect: HIP_UNSUPPORTED
+  hipModuleOccupancyMaxPotentialBlockSize(size, size, kernel, shared, 0, 0);  // expect: SIGNATURE_DIFFERS
+}

@@ -1,0 +1,51 @@
+#include <cublas_v2.h>
+#include <cuda.h>
+#include <cudnn.h>
+
+#define NAME_OF(status) case status: return #status
+
+const char* describe(cublasStatus_t status) {
+  switch (status) {
+    case CUBLAS_STATUS_SUCCESS:
+      return "fine";
+    case CUBLAS_STATUS_LICENSE_ERROR:
+      return "no licence";
+    default:
+      return "failed";
+  }
+}
+
+bool is_fatal(cudaError_t status) {
+  switch (status) {
+    case cudaErrorMisalignedAddress:
+    case cudaErrorIllegalAddress:
+      return true;
+#ifdef STRICT
+    case cudaErrorHardwareStackError:
+      return true;
+#endif
+    default:
+      return false;
+  }
+}
+
+const char* name_of(CUresult status) {
+  switch (status) {
+    NAME_OF(CUDA_SUCCESS);
+    NAME_OF(CUDA_ERROR_INVALID_PC);
+    default: return "?";
+  }
+}
+
+int cost(cudnnBatchNormMode_t mode, cudnnPoolingMode_t pooling) {
+  switch (pooling) {
+    case CUDNN_POOLING_MAX:
+    case CUDNN_POOLING_MAX_DETERMINISTIC: return 0;
+    default: break;
+  }
+  switch (mode) {
+    case CUDNN_BATCHNORM_SPATIAL_PERSISTENT: return 1;  // expect: STATUS_MERGED
+    case CUDNN_BATCHNORM_SPATIAL: return 2;
+    default: return 3;
+  }
+}

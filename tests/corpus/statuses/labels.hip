@@ -1,0 +1,51 @@
+#include <hip/hip_runtime.h>
+#include <hipblas/hipblas.h>
+#include <miopen/miopen.h>
+
+#define NAME_OF(status) case status: return #status
+
+const char* describe(hipblasStatus_t status) {
+  switch (status) {
+    case HIPBLAS_STATUS_SUCCESS:
+      return "fine";
+    case HIPBLAS_STATUS_UNKNOWN:
+      return "no licence";
+    default:
+      return "failed";
+  }
+}
+
+bool is_fatal(hipError_t status) {
+  switch (status) {
+    /* case cudaErrorMisalignedAddress: (HIP has no such value) */
+    case hipErrorIllegalAddress:
+      return true;
+#ifdef STRICT
+    /* case cudaErrorHardwareStackError: (HIP has no such value) */
+      return true;
+#endif
+    default:
+      return false;
+  }
+}
+
+const char* name_of(hipError_t status) {
+  switch (status) {
+    NAME_OF(hipSuccess);
+    /* NAME_OF(CUDA_ERROR_INVALID_PC) (HIP has no such value) */;
+    default: return "?";
+  }
+}
+
+int cost(miopenBatchNormMode_t mode, miopenPoolingMode_t pooling) {
+  switch (pooling) {
+    case miopenPoolingMax:
+    /* case CUDNN_POOLING_MAX_DETERMINISTIC: (the same as miopenPoolingMax in HIP) */ return 0;
+    default: break;
+  }
+  switch (mode) {
+    /* case CUDNN_BATCHNORM_SPATIAL_PERSISTENT: (the same as miopenBNSpatial in HIP) */ return 1;  // expect: STATUS_MERGED
+    case miopenBNSpatial: return 2;
+    default: return 3;
+  }
+}
