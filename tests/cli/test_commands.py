@@ -143,7 +143,8 @@ def test_only_new_findings_fail_against_a_baseline(blocked):
 def test_a_report_never_replaces_a_file_of_the_project(blocked, command, target):
     (blocked / "link.txt").symlink_to("src/axpy.cu")
     before = snapshot(blocked)
-    assert run(blocked, command, "--output", target).status == 2
+    result = run(blocked, command, "--output", target)
+    assert (result.status, "belongs to the project" in result.err) == (2, True)
     assert snapshot(blocked) == before
 
 
@@ -246,13 +247,15 @@ def test_a_terminal_gets_colour_unless_told_otherwise(project, no_color):
 
 
 @pytest.mark.parametrize(
-    "arguments",
-    [["--help"], ["explain", "cudaFree"], ["translate", *INPUT, *FLAGS]],
-    ids=lambda each: each[0],
+    ("arguments", "unneeded"),
+    [
+        (["--help"], {"clang", "networkx", "astport.catalog"}),
+        (["explain", "cudaFree"], {"clang", "networkx"}),
+        (["translate", *INPUT, *FLAGS], set()),
+    ],
 )
-def test_heavy_libraries_load_only_when_needed(project, arguments):
-    run(project, "translate")
+def test_heavy_libraries_load_only_when_needed(project, arguments, unneeded):
     log = spawn(project, *arguments, python=["-X", "importtime"], stdout=subprocess.DEVNULL).stderr.decode()
     imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "click" in imported
-    assert not imported & {"rich", "jinja2", "pygments", "networkx", "clang"}
+    assert not imported & {"rich", "jinja2", "pygments", *unneeded}
