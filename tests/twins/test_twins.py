@@ -149,6 +149,7 @@ def test_a_signature_that_differs(tmp_path, cuda, hip):
         ("void f(const float* __restrict__ x, const int n = 1)", "void f(float const *in,\r\n int count)"),
         ("void f(void)", "__host__ inline void f(/* none */)"),
         ("void f(unsigned a, std::size_t b, int c[])", "void f(unsigned int, size_t, int* c)"),
+        ("void f(int32_t a, const uint64_t* b, half c)", "void f(int a, unsigned long const* b, __half c)"),
         ("void f(int (*done)(int))", "void f(int (*then)(int))"),
         ("void f(const Box<int>& b)", "void f(Box<int> const& b)"),
         ("__global__ void __launch_bounds__(256, 2) f()", "__launch_bounds__(64) __global__ void f()"),

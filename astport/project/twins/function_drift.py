@@ -93,7 +93,7 @@ class FunctionDrift:
     def _alone(self, entry: _Entry, code: codes.Code, if_helper: Severity) -> Finding:
         verb = "define" if entry.is_defined else "declare"
         noun = "kernel" if entry.is_kernel else "function"
-        message = f"{entry.twin_file.relative_to(self._root)} does not {verb} the {noun} `{entry.written}`"
+        message = f"{entry.twin_file.relative_to(self._root)} does not {verb} the {noun} `{entry.symbol}`"
         severity = if_helper if entry.is_internal and not entry.is_kernel else None
         return entry.lines.finding(code, entry.span, entry.symbol, message, severity=severity)
 

@@ -22,6 +22,19 @@ _NOISE = {
 _QUALIFIERS = {b"const", b"volatile"}
 _SIZES = {b"unsigned", b"signed", b"short", b"long"}
 _BUILT_IN = {*_SIZES, *b"void bool char int float double auto".split()}
+# Two names for one type, on the 64-bit Linux that ROCm runs on.
+_ALIASES = {
+    b"int16_t": b"short",
+    b"int32_t": b"int",
+    b"int64_t": b"long",
+    b"uint8_t": b"unsigned char",
+    b"uint16_t": b"unsigned short",
+    b"uint32_t": b"unsigned",
+    b"uint64_t": b"unsigned long",
+    b"size_t": b"unsigned long",
+    b"half": b"__half",
+    b"half2": b"__half2",
+}
 _SPACES = (b"__global__", b"__host__", b"__device__")
 _DECLARATORS = (b"*", b"&", b"&&", b"[", b"(", b"<")
 
@@ -118,8 +131,8 @@ def _without_name(words: list[bytes]) -> list[bytes]:
 
 
 def _in_usual_order(words: list[bytes]) -> list[bytes]:
-    """`unsigned int const*` is `const unsigned*`, and `std::size_t` is `size_t`."""
-    words = b" ".join(words).replace(b"std :: ", b"").split()
+    """`unsigned int const*` is `const unsigned*`, and `std::int32_t` is `int`."""
+    words = b" ".join(_ALIASES.get(word, word) for word in words).replace(b"std :: ", b"").split()
     end = next((at for at, word in enumerate(words) if word in _DECLARATORS), len(words))
     base = [word for word in words[:end] if word != b"int" or not _SIZES.intersection(words[:end])]
     if words[end : end + 1] == [b"<"] and b">" in words:
