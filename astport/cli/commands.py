@@ -48,6 +48,7 @@ def translate(**given: Any) -> bool:
 
 @astport.command(cls=ProjectCommand)
 @arguments.formats("unified", "side-by-side", "html", "json")
+@click.option("--force", is_flag=True, hidden=True, expose_value=False)  # so that translate's options all fit
 @arguments.port_settings
 def diff(form: str, output: Path | None, **given: Any) -> bool:
     """Show what translate would write, and write nothing."""

@@ -11,21 +11,28 @@ from pathlib import Path
 
 from astport.errors import InputError
 from astport.model import Finding
+from astport.project.git import work_tree
 
 FORMAT_VERSION = 1
 
 
-def fingerprint(finding: Finding, root: Path) -> str:
+def top_of(root: Path) -> Path:
+    """Where recorded paths start. A repository's top stays put when a run on fewer files finds another root."""
+    return work_tree(str(root)) or root
+
+
+def fingerprint(finding: Finding, top: Path) -> str:
     """Names a finding by its code, file, symbol and line of code, so it survives moves and reformatting."""
-    file = os.path.relpath(finding.path, root)
+    file = os.path.relpath(finding.path, top)
     parts = (finding.code, file, finding.symbol, "".join(finding.source_line.split()))
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]
 
 
 def dump(findings: Iterable[Finding], root: Path) -> bytes:
     """One line for each fingerprint, sorted, so that a change of baseline reads well in a diff."""
+    top = top_of(root)
     counts = Counter(
-        (os.path.relpath(finding.path, root), finding.code, finding.symbol, fingerprint(finding, root))
+        (os.path.relpath(finding.path, top), finding.code, finding.symbol, fingerprint(finding, top))
         for finding in findings
     )
     rows = [
@@ -58,11 +65,12 @@ def split(
     findings: Iterable[Finding], accepted: Counter[str], root: Path
 ) -> tuple[tuple[Finding, ...], tuple[Finding, ...]]:
     """The new findings and the accepted ones. One more copy of an accepted line is new."""
+    top = top_of(root)
     left = accepted.copy()
     new: list[Finding] = []
     known: list[Finding] = []
     for finding in findings:
-        mark = fingerprint(finding, root)
+        mark = fingerprint(finding, top)
         left[mark] -= 1
         (new if left[mark] < 0 else known).append(finding)
     return tuple(new), tuple(known)

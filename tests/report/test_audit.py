@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from markdown_it import MarkdownIt
-from support.trees import make_tree
+from support.trees import commit_all, make_tree
 from support.views import toy_plan
 
 from astport.errors import InputError
@@ -142,6 +142,14 @@ def split_after_change(audit, files):
 
 def test_a_baseline_survives_moved_and_reindented_lines(audit):
     assert split_after_change(audit, {"src/c.h": "\r\n\r\n   noTwin();  cudaB(); cudaC();\r\n"}) == ([], 3)
+
+
+def test_in_a_repository_paths_do_not_depend_on_the_root(audit):
+    commit_all(audit.root)
+    part = toy_plan(audit.root / "src")
+    path = make_tree(audit.root, {"known.json": baseline.dump(audit.findings, audit.root)}) / "known.json"
+    assert baseline.split(part.findings, baseline.load(path), part.root) == ((), part.findings)
+    assert '"uri": "src/c.h"' in sarif.render(Audit.of(part))
 
 
 def test_a_baseline_does_not_cover_another_copy_or_another_file(audit):

@@ -12,7 +12,7 @@ from urllib.parse import quote
 from astport import __version__
 from astport.codes import CODES
 from astport.model import Finding, Severity
-from astport.project.baseline import fingerprint
+from astport.project.baseline import fingerprint, top_of
 from astport.report.audit.result import Audit, marked
 from astport.report.words import relative
 
@@ -22,11 +22,12 @@ _ROOT_ID = "SRCROOT"
 
 
 def render(audit: Audit) -> str:
+    top = top_of(audit.root)
     codes = sorted({finding.code for finding in audit.findings})
     seen: Counter[str] = Counter()
     results = []
     for finding in audit.findings:
-        mark = fingerprint(finding, audit.root)
+        mark = fingerprint(finding, top)
         seen[mark] += 1
         results.append(
             {
@@ -34,14 +35,14 @@ def render(audit: Audit) -> str:
                 "ruleIndex": codes.index(finding.code),
                 "level": _LEVELS[finding.severity],
                 "message": _message(f"{finding.message.rstrip('.')}. {finding.advice}".strip()),
-                "locations": [{"physicalLocation": _location(finding, audit.root)}],
+                "locations": [{"physicalLocation": _location(finding, top)}],
                 "partialFingerprints": {"astport/v1": f"{mark}:{seen[mark]}"},
                 "properties": {"symbol": finding.symbol},
             }
         )
     run = {
         "tool": {"driver": {"name": "astport", "version": __version__, "rules": [*map(_rule, codes)]}},
-        "originalUriBaseIds": {_ROOT_ID: {"uri": audit.root.as_uri().rstrip("/") + "/"}},
+        "originalUriBaseIds": {_ROOT_ID: {"uri": top.as_uri().rstrip("/") + "/"}},
         "columnKind": "unicodeCodePoints",
         "results": results,
     }

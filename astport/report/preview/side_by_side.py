@@ -64,11 +64,12 @@ class _Pane:
         rows = [self._terminal.paint(gutter, self._colour if is_change else "dim")]
         free = self._room
         for text, is_marked in self._words(line, is_change):
-            while text:
-                part = _fitting(text, free)
+            at = 0
+            while at < len(text):
+                part = _fitting(text[at : at + free], free)
                 if part:
                     rows[-1] += self._terminal.paint(part, self._style) if is_marked else part
-                    text, free = text[len(part) :], free - cell_width(part)
+                    at, free = at + len(part), free - cell_width(part)
                 else:
                     rows[-1] += " " * free
                     rows.append(" " * len(gutter))
@@ -83,8 +84,7 @@ class _Pane:
             yield (f"{opening}{text}{closing}", True) if fix and is_change and text else (text, False)
 
 
-def _fitting(text: str, room: int) -> str:
-    part = text[:room]
+def _fitting(part: str, room: int) -> str:
     while cell_width(part) > room:
         part = part[:-1]
     return part
