@@ -17,7 +17,7 @@ FORMAT_VERSION = 1
 
 
 def top_of(root: Path) -> Path:
-    """Where recorded paths start. A repository's top stays put when a run on fewer files finds another root."""
+    """Where recorded paths start. A run on fewer files has another root, but the same repository."""
     return work_tree(str(root)) or root
 
 
