@@ -152,7 +152,7 @@ def _writes_and_reads(
 
 
 def _is_neighbour(source: Source, write: int, read: int) -> bool:
-    """Whether the read's last index is the write's moved by something, and the write's is the thread's own."""
+    """Whether the write's last index is the thread's own, and the read's is that index, moved."""
     own, other = (source.run(_subscripts(source, token))[:-1] for token in (write, read))
     last = len(own) - own[::-1].index(b"[")
     if own[:last] != other[:last] or not names_a_lane(own[last:]):

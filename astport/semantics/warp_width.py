@@ -9,6 +9,7 @@ from typing import NamedTuple
 from astport.semantics.platforms import Platforms
 from astport.syntax import Source
 from astport.syntax.conditions import integer_value
+from astport.syntax.regions import Regions
 from astport.syntax.statements import Statements
 
 SHUFFLES = (b"__shfl", b"__shfl_up", b"__shfl_down", b"__shfl_xor")
@@ -40,7 +41,9 @@ _HIP_WIDTHS = (
 )
 # These span a wavefront in a HIP path, unless the code around them cuts it in halves.
 _WAVEFRONT_FUNCTIONS = (b"__ballot", b"__ballot64", b"__any", b"__all", b"__activemask", b"__lane_id")
-_WIDTH_NAME = re.compile(rb"\w*((warp|wave(front)?)_?(size|width|threads|lanes)|per_?(warp|wave))\w*", re.I)
+_WIDTH_NAME = re.compile(
+    rb"(warp|wave(front)?)_?(size|width|threads|lanes)|(threads|lanes)_?per_?(warp|wave)", re.I
+)
 _LANE_NAME = re.compile(rb"threadIdx|thread_rank|\w*(lane|warp|tid)\w*", re.I)
 _WIDE_WORDS = frozenset((b"uint64_t", b"int64_t", b"long", b"__popcll", b"__ffsll", b"__clzll"))
 _LANE_ARITHMETIC = {(b"%", 32), (b"/", 32), (b"&", 31), (b">", 5)}  # `>>` is two tokens
@@ -59,6 +62,8 @@ def uses_of_hardware_width(platforms: Platforms) -> list[int]:
     """The tokens at which the project's own AMD code takes a warp to be a whole wavefront."""
     source = platforms.source
     found = list(source.find(*_HARDWARE_WIDTHS))
+    from_torch = [b"at", b"::", b"cuda", b"::"]
+    found += (token for token in source.find(b"warp_size") if source.words[token - 4 : token] == from_torch)
     if any(platforms.amd_only(branch.body.start) for branch in source.branches):
         found += (token for token in _wavefront_wide(source) if platforms.amd_only(source.starts[token]))
     return sorted(token for token in found if not platforms.nvidia_only(source.starts[token]))
@@ -83,17 +88,14 @@ def _wavefront_wide(source: Source) -> Iterator[int]:
     for token in source.find(*_WAVEFRONT_FUNCTIONS):
         if not _holds_number(source, _surroundings(source, token), 31, 32):
             yield token
-    statements = Statements(source)
-    loops_from_32 = [
-        loop.body for loop in statements.controls(b"for") if _starts_at(source, loop.condition, 32)
-    ]
+    loops_from_32 = _loops_from(source, 32)
     for token, lane, width in _shuffles(source):
         if width is not None:
             spans_wavefront = _holds_number(source, width, 64)
         elif source.words[token] in (b"__shfl", b"__shfl_sync"):
             spans_wavefront = not _holds_number(source, _surroundings(source, token), 31, 32)
         else:  # a shorter step gives the same sums at either width
-            spans_wavefront = _holds_number(source, lane, 32) or any(token in body for body in loops_from_32)
+            spans_wavefront = _holds_number(source, lane, 32) or source.starts[token] in loops_from_32
         if spans_wavefront:
             yield token
 
@@ -114,11 +116,9 @@ def assumptions_of_32(source: Source) -> Iterator[Assumption]:
         mask = (source.arguments(token + 1) or [range(0)])[0]
         if len(mask) == 1 and (integer_value(source.words[mask.start]) or _FULL_MASK) < _FULL_MASK:
             yield Assumption(mask.start, "this mask names lanes among the first 32 only")
-    loops_from_16 = [
-        loop.body for loop in statements.controls(b"for") if _starts_at(source, loop.condition, 16)
-    ]
+    loops_from_16 = _loops_from(source, 16)
     for token, lane, width in _shuffles(source):
-        reaches_32 = _holds_number(source, lane, 16, 31) or any(token in body for body in loops_from_16)
+        reaches_32 = _holds_number(source, lane, 16, 31) or source.starts[token] in loops_from_16
         if width is None and reaches_32:
             yield Assumption(token, "this shuffle's steps cover 32 lanes")
 
@@ -133,7 +133,7 @@ def _shuffles(source: Source) -> Iterator[tuple[int, range, range | None]]:
 
 def _widths_defined_as(source: Source, lanes: int) -> Iterator[int]:
     """`#define WARP_SIZE 64`, `kWarpSize = 64`, or a function of such a name that can return 64."""
-    for token in source.find(*filter(_WIDTH_NAME.fullmatch, source.index)):
+    for token in source.find(*filter(_WIDTH_NAME.search, source.index)):
         words = source.words[token + 1 : token + 4]
         if words[:3] == [b"(", b")", b"{"]:
             body = range(token + 3, source.partner(token + 3) or token)
@@ -158,9 +158,14 @@ def _surroundings(source: Source, token: int) -> range:
     return range(max(scope.start, start), min(scope.stop, end))
 
 
-def _starts_at(source: Source, loop_header: range, number: int) -> bool:
-    words = source.run(loop_header)
-    return b";" in words and words[: words.index(b";")][-2:] == [b"=", b"%d" % number]
+def _loops_from(source: Source, start: int) -> Regions:
+    """The bodies of the `for` loops whose counter starts at this number."""
+    bodies = []
+    for loop in Statements(source).controls(b"for"):
+        words = source.run(loop.condition)
+        if b";" in words and words[: words.index(b";")][-2:] == [b"=", b"%d" % start]:
+            bodies.append(source.span(loop.body))
+    return Regions(bodies)
 
 
 def _holds_number(source: Source, tokens: range, *numbers: int) -> bool:

@@ -40,7 +40,7 @@ def find_chevrons(source: Source) -> list[Chevrons]:
         end = source.partner(closing + 3) if closing + 3 in limits and words[closing + 3] == b"(" else None
         call = range(closing + 3, end + 1) if end is not None and end in limits else None
         found.append(
-            Chevrons(range(_callee_start(source, opening, limits.start), opening), opening, closing, call)
+            Chevrons(range(postfix_start(source, opening, limits.start), opening), opening, closing, call)
         )
     return found
 
@@ -69,7 +69,7 @@ def _closing(source: Source, token: int, limit: int) -> int | None:
     return None
 
 
-def _callee_start(source: Source, end: int, limit: int) -> int:
+def postfix_start(source: Source, end: int, limit: int) -> int:
     """Reads a postfix expression backwards: `ns::k<A, B>`, `table[i].kernel`, `(*pointer)`, `pick(n)`."""
     words = source.words
     start = end

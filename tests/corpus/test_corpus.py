@@ -43,7 +43,7 @@ def test_port_is_as_expected(case, tmp_path):
     expected = {
         (number, code.decode())
         for number, line in enumerate(case.read_bytes().splitlines(), 1)
-        for code in re.findall(rb"[A-Z_]{4,}", line.partition(b"// expect:")[2])
+        for code in re.findall(rb"[A-Z][A-Z_0-9]{3,}", line.partition(b"// expect:")[2])
     }
     assert {(finding.line, finding.code) for finding in plan.findings if finding.path == case} == expected
 

@@ -57,6 +57,7 @@ def test_an_amd_branch_that_suits_32_lanes_is_none(code):
 
 def test_pytorchs_width_counts_anywhere():
     assert evidence("int lane = threadIdx.x % C10_WARP_SIZE;") == "C10_WARP_SIZE"
+    assert evidence("dim3 block(at::cuda::warp_size());") == "warp_size"
 
 
 def test_a_projects_switch_counts_only_if_the_port_defines_it():
