@@ -108,6 +108,18 @@ NAME_COLLISION = _code(
     "A new name is one that the project already uses for something else.",
     "Rename one of the two in the CUDA source.",
 )
+FILE_FENCED = _code(
+    "FILE_FENCED",
+    _REVIEW,
+    "The profile fences a whole file off, so an AMD build has nothing that the file defines.",
+    "Check that the AMD build does without it.",
+)
+CALL_REPLACED = _code(
+    "CALL_REPLACED",
+    _REVIEW,
+    "The profile replaces a call with an expression. Arguments that it does not name are not evaluated.",
+    "Check that the expression does all that is needed at this call.",
+)
 CUDA_IN_STRING = _code(
     "CUDA_IN_STRING",
     _REVIEW,
@@ -119,6 +131,12 @@ COMPUTED_INCLUDE = _code(
     _BLOCKER,
     "A macro names a header whose port has another name, so the #include would find the CUDA version.",
     "Use the mirror layout, which keeps headers' names, or write the name in the #include.",
+)
+KERNEL_LOOKUP = _code(
+    "KERNEL_LOOKUP",
+    _BLOCKER,
+    "nvcc chooses among kernels in the arguments' namespaces too. clang sees only those in scope.",
+    "Qualify the kernel's name at the launch.",
 )
 LEFT_ALONE = _code(
     "LEFT_ALONE",

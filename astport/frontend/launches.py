@@ -42,7 +42,9 @@ def describe_launch(
     arguments = []
     for position, argument in enumerate(written):
         if position < len(parameters) and (is_resolved(launch) or not _is_dependent(parameters[position])):
-            pattern = declared[position] if len(declared) == len(parameters) else None
+            # The last of a template's parameters may be a pack, which stands for any number.
+            is_own = position < len(declared) - 1 or len(declared) == len(parameters)
+            pattern = declared[position] if is_own else None
             arguments.append(_with_cast(describe_argument(argument, parameters[position]), pattern, owners))
         else:
             arguments.append(describe_argument(argument, None))
@@ -104,7 +106,7 @@ def _with_cast(argument: Argument, declared: Any | None, owners: Owners) -> Argu
         spelling = _alias(declared, owners) or spelling
     if _UNSPELLABLE.search(spelling):
         spelling = ""
-    return argument._replace(cast=spelling, template_index=index)
+    return argument._replace(cast=spelling.replace(" *", "*"), template_index=index)
 
 
 def _alias(declared: Any, owners: Owners) -> str:

@@ -128,7 +128,8 @@ def parse_unit(
     for path, error in errors:
         facts[path].append(error)
     return UnitFacts(
-        {path: list(dict.fromkeys(found)) for path, found in facts.items()},
+        # Facts of different kinds may be equal as tuples.
+        {path: list({(type(fact), fact): fact for fact in found}.values()) for path, found in facts.items()},
         tuple(sorted({include for each in passes for include in each.computed_includes})),
         tuple(stamp(path) for path in sorted({path for each in passes for path in each.other_headers})),
     )

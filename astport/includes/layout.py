@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass
+from typing import ClassVar
 
 from astport.port_plan import COMPAT_FOLDER, STATE_FOLDER
+from astport.profile import Naming
 
 
 @dataclass(frozen=True)
@@ -14,6 +16,10 @@ class Layout:
 
     root: str
     out: str
+    naming: Naming | None = None
+
+    # Whether the port is built with the include folders that `place_of` gives.
+    knows_include_folders: ClassVar[bool] = True
 
     def copy_of(self, source: str) -> str:
         """Where a file goes if it needs a copy."""
@@ -26,8 +32,12 @@ class Layout:
     def holds(self, path: str) -> bool:
         return f"{path}/".startswith(self.root.rstrip("/") + "/")
 
-    @property
-    def compat_folder(self) -> str:
+    def always_copies(self, source: str) -> bool:
+        """Whether a file gets a copy even if nothing in it changes."""
+        return False
+
+    def compat_folder(self, source: str) -> str:
+        """Where the port of this file finds the compat headers."""
         return f"{self.out}/{COMPAT_FOLDER}"
 
     @property
@@ -35,10 +45,16 @@ class Layout:
         """Not the root itself, where the project may keep a database of its own."""
         return f"{self.out}/{STATE_FOLDER}"
 
+    def _named(self, source: str) -> str:
+        """A file's path with the name that the profile gives its copy."""
+        if self.naming is None or not self.holds(source):
+            return source.removesuffix(".cu") + ".hip" if source.endswith(".cu") else source
+        return os.path.normpath(os.path.join(self.root, self.naming.of(os.path.relpath(source, self.root))))
+
 
 class Mirror(Layout):
     def copy_of(self, source: str) -> str:
-        return _as_hip(self.place_of(source))
+        return self.place_of(self._named(source))
 
     def place_of(self, path: str) -> str:
         if not self.holds(path):
@@ -53,14 +69,11 @@ class Mirror(Layout):
 class Beside(Layout):
     def copy_of(self, source: str) -> str:
         stem, suffix = os.path.splitext(source)
-        return _as_hip(source) if suffix == ".cu" else f"{stem}_hip{suffix}"
+        named = self._named(source)
+        return f"{stem}_hip{suffix}" if named == source else named
 
 
-def _as_hip(path: str) -> str:
-    return path.removesuffix(".cu") + ".hip" if path.endswith(".cu") else path
-
-
-def layout_for(name: str, root: str, out: str) -> Layout:
+def layout_for(name: str, root: str, out: str, naming: Naming | None) -> Layout:
     if name == "mirror":
-        return Mirror(root, os.path.abspath(out))
-    return (Beside if name == "beside" else Layout)(root, root)
+        return Mirror(root, os.path.abspath(out), naming)
+    return Beside(root, root, naming) if name == "beside" else Layout(root, root)

@@ -48,8 +48,9 @@ class Reach:
 
 
 class Resolver:
-    def __init__(self, root: str, is_file: Callable[[str], bool]) -> None:
+    def __init__(self, root: str, is_file: Callable[[str], bool], packages: Sequence[str] = ()) -> None:
         self._root = root
+        self._roots = (root, *packages)
         self._is_file = is_file
         self._found: dict[tuple[object, ...], tuple[str, str | None] | None] = {}
         self._installed: dict[str, bool] = {}
@@ -61,7 +62,7 @@ class Resolver:
 
     def is_installed(self, path: str) -> bool:
         if path not in self._installed:
-            self._installed[path] = is_installed(path, self._root)
+            self._installed[path] = all(is_installed(path, root) for root in self._roots)
         return self._installed[path]
 
     def reach(

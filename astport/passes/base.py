@@ -27,3 +27,5 @@ class Pass(NamedTuple):
     watches: tuple[bytes, ...] = ()
     # A general pass gives way, in silence, where another has replaced or settled the text.
     is_general: bool = False
+    # Every later pass gives way, in silence, where this one has replaced or settled the text.
+    overrules: bool = False

@@ -89,13 +89,12 @@ def _spelling(view: View, site: LaunchSite, argument: Argument) -> str | None:
         text = source.spelling(tokens)
         if not text.isascii() or any(gap.strip(b" ") for gap in source.gaps[tokens.start + 1 : tokens.stop]):
             return None
-        return (
-            translated(view.catalog, text.decode())
-            if any(token in view.use_at for token in tokens)
-            else text.decode()
-        )
+        renamed = view.profile.renamed(text.decode())
+        return translated(view.catalog, renamed) if any(token in view.use_at for token in tokens) else renamed
     # A type that comes of the template's arguments in some other way has no spelling that always holds.
-    return None if argument.template_index >= 0 else translated(view.catalog, argument.cast)
+    if argument.template_index >= 0:
+        return None
+    return translated(view.catalog, view.profile.renamed(argument.cast))
 
 
 PASS = Pass("casts", "Adds static_cast where a launch converts an argument", run)

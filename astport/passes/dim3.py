@@ -16,17 +16,26 @@ _INTEGER_TYPES = frozenset(b"int unsigned long short size_t int32_t uint32_t int
 
 
 def run(view: View) -> Iterator[Fix]:
+    for site in view.launches:
+        for operand in filter(_is_uint3, site.configuration[:2]):
+            edits = wrap(view.source.span(operand.tokens), b"astport::to_dim3(", b")")
+            yield Fix("HIP cannot make a `dim3` of a `uint3`", edits, ("to_dim3.h",))
     normalise = _explicit if view.options.dim3 == "explicit" else _minimal
     for site in view.rewritten_launches:
         for role, operand in zip(("grid", "block"), site.configuration, strict=False):
-            yield from normalise(view.source, role, operand)
+            if not _is_uint3(operand):
+                yield from normalise(view.source, role, operand)
+
+
+def _is_uint3(operand: Operand) -> bool:
+    return {argument.type.canonical for argument in operand.seen} == {"uint3"}
 
 
 def _explicit(source: Source, role: str, operand: Operand) -> Iterator[Fix]:
     if source.words[operand.tokens.start] == b"{":
         return
     types = [argument.type for argument in operand.seen]
-    if types and not any(each.canonical == "dim3" or each.category is Category.DEPENDENT for each in types):
+    if operand.is_no_dim3:
         reason = f"the {role} is `{types[0].spelling}`, not `dim3`"
     elif all(each.category is Category.DEPENDENT for each in types) and _is_integer(source, operand.tokens):
         reason = f"the {role} is an integer, not `dim3`"

@@ -129,7 +129,8 @@ def _lacks_runtime(view: View) -> bool:
         if _twin(view, include) == RUNTIME and source.branch_at(include.span.start) is None:
             earlier = source.words[: include.directive.tokens.start]
             return any(b"HIP" in word or b"CUDA" in word for word in earlier if word.startswith(b"__"))
-        if _toolkit_header(view, include) and _twin(view, include) != RUNTIME:
+        is_standard = b"/" not in include.name.removeprefix(b"sys/")
+        if not is_standard and not _toolkit_header(view, include):
             break
     return True
 

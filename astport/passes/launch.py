@@ -4,21 +4,68 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from astport.model import Edit, Fix, Span, replace, wrap
-from astport.passes.base import Pass
+from astport import codes
+from astport.model import Edit, Fix, Span, display, insert, replace, wrap
+from astport.passes.base import Output, Pass, Settled
+from astport.semantics.declarators import enclosing_namespaces, used_namespaces
 from astport.semantics.launches import LaunchSite
 from astport.semantics.view import View
 from astport.syntax import Source
 from astport.syntax.chevrons import joined_chevrons
 
 
-def run(view: View) -> Iterator[Fix]:
+def run(view: View) -> Iterator[Output]:
+    source = view.source
     rewritten = {site.chevrons for site in view.rewritten_launches}
     for site in view.launches:
+        yield from _lookup(view, site)
         if site.chevrons in rewritten:
             yield Fix("a kernel launch", tuple(_as_macro(view, site)), typed=bool(site.seen))
-        elif edits := joined_chevrons(view.source, site.chevrons):
+            yield from _shields(view, site)
+        elif edits := joined_chevrons(source, site.chevrons):
             yield Fix("clang takes no spaces inside the chevrons", tuple(edits), typed=bool(site.seen))
+
+
+def _lookup(view: View, site: LaunchSite) -> Iterator[Output]:
+    """nvcc looks for a kernel in its arguments' namespaces too. clang does not."""
+    source, callee = view.source, site.chevrons.callee
+    name, span = source.words[callee.start], source.span(callee.start)
+    if not site.is_out_of_sight and not any(each.may_need_adl for each in site.seen):
+        return
+    homes = [
+        home
+        for kernel, home in view.setting.kernels
+        if kernel == name and source.words[callee.start + 1] != b"::"
+    ]
+    types = " ".join(argument.type.canonical for each in site.seen for argument in each.arguments)
+    inside = b"::".join(enclosing_namespaces(source, callee.start)) + b"::"
+    unseen = [
+        home
+        for home in homes
+        if home and f"{display(home)}::" in types and not inside.startswith(home + b"::")
+    ]
+    if site.is_out_of_sight and len(homes) == 1:
+        yield Fix(
+            "clang does not find a kernel by its arguments",
+            (insert(span.start, homes[0] + b"::"),),
+            typed=False,
+        )
+        yield Settled(span)
+    elif len(homes) > 1 and unseen and not set(unseen) <= set(used_namespaces(source)):
+        message = (
+            f"nvcc also considers `{display(unseen[0])}::{display(name)}` for this launch, and clang does not"
+        )
+        yield source.finding(codes.KERNEL_LOOKUP, span, display(name), message)
+
+
+def _shields(view: View, site: LaunchSite) -> Iterator[Fix]:
+    """Brackets around each value with a comma. Where `dim3(...)` is due anyway, that serves."""
+    source = view.source
+    for position, operand in enumerate(site.configuration):
+        if source.words[operand.tokens.start] != b"{" and _has_bare_comma(source, operand.tokens):
+            as_dim3 = position < 2 and view.options.dim3 == "explicit" and operand.is_no_dim3
+            edits = wrap(source.span(operand.tokens), b"dim3(" if as_dim3 else b"(", b")", outer=not as_dim3)
+            yield Fix("the macro would split this at its comma", edits, typed=bool(operand.seen))
 
 
 def _as_macro(view: View, site: LaunchSite) -> Iterator[Edit]:
@@ -36,8 +83,6 @@ def _as_macro(view: View, site: LaunchSite) -> Iterator[Edit]:
             # The macro would make a statement expression of it.
             yield replace(source.span(tokens.start), b"dim3(" if position < 2 else b"(")
             yield replace(source.span(tokens[-1]), b")")
-        elif _has_bare_comma(source, tokens):
-            yield from wrap(source.span(tokens), b"(", b")", outer=True)
 
     omitted = b", 0" * (4 - len(site.configuration))
     closing = range(chevrons.closing, chevrons.call.start + 1)

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 
 from astport import codes
 from astport.catalog import Status, Symbol
-from astport.model import Fix, display, replace
+from astport.model import Edit, Fix, display, replace
 from astport.passes.base import Output, Pass
-from astport.semantics.macros import HOLE, Paste, Pattern, fill, paste_chains, pattern_of
+from astport.semantics.macros import Paste, Pattern, fill, paste_chains, pattern_of
 from astport.semantics.twins import needs_of
 from astport.semantics.view import View
 
@@ -69,23 +69,25 @@ def _at_use(view: View, paste: Paste, renamed: Pattern) -> Iterator[Output]:
         return
     wanted = symbol.twin.encode() if symbol and symbol.twin else name
     needs = needs_of(symbol) if symbol else ()
-    prefix, suffix = renamed[0], renamed[-1]
     reason = f"`{display(name)}` is `{display(wanted)}` in HIP"
     if wanted == result:
         if needs:
             yield Fix(reason, (), needs, typed=False)
-    elif (
-        len(renamed) - renamed.count(HOLE) == bool(prefix) + bool(suffix)
-        and len(fillers) == 1
-        and wanted.startswith(prefix)
-        and wanted.endswith(suffix)
-    ):
-        yield Fix(
-            reason, (replace(span, wanted[len(prefix) : len(wanted) - len(suffix)]),), needs, typed=False
-        )
+    elif edit := _making_up(view, paste, renamed, wanted):
+        yield Fix(reason, (edit,), needs, typed=False)
     elif symbol or name in source.index or name in view.macros.by_name:
         message = f"the macro now pastes `{display(result)}`, where the port needs `{display(wanted)}`"
         yield source.finding(codes.PASTED_NAME, span, display(name), message)
+
+
+def _making_up(view: View, paste: Paste, renamed: Pattern, wanted: bytes) -> Edit | None:
+    """A change to one argument that makes the macro paste the wanted name."""
+    fillers = [view.source.words[token] for token in paste.fillers]
+    for hole, token in enumerate(paste.fillers):
+        before, _, after = fill(renamed, (*fillers[:hole], b" ", *fillers[hole + 1 :])).partition(b" ")
+        if wanted.startswith(before) and wanted.endswith(after) and len(wanted) > len(before + after):
+            return replace(view.source.span(token), wanted[len(before) : len(wanted) - len(after)])
+    return None
 
 
 PASS = Pass("pastes", "Translates names that macros paste together", run)

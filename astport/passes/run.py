@@ -11,7 +11,7 @@ from astport import codes
 from astport.errors import InputError
 from astport.model import Finding, Fix, Severity, Span, Usage, display
 from astport.options import Options
-from astport.passes import PASSES, fallbacks, guards, includes
+from astport.passes import PASSES, fallbacks, guards, includes, profile
 from astport.passes.base import Output, Pass, Settled
 from astport.rewriter.merge import merge
 from astport.semantics.view import View
@@ -43,6 +43,8 @@ def chosen_passes(options: Options) -> list[Pass]:
 def translate(view: View) -> Translation:
     source = view.source
     passes = chosen_passes(view.options)
+    if view.is_fenced:
+        passes = [each for each in passes if each is profile.PASS]
     outputs = _outputs(view, passes)
     fixes = [each for each in outputs if isinstance(each, Fix)]
     findings = [each for each in outputs if isinstance(each, Finding)]
@@ -91,10 +93,13 @@ def translate(view: View) -> Translation:
 def _outputs(view: View, passes: Sequence[Pass]) -> list[Output]:
     """The special passes' outputs, then the general ones' where they left the text free."""
     outputs: list[Output] = []
+    overruled = Regions(())
     for each in sorted(passes, key=lambda each: each.is_general):
         claimed = Regions(_claims(outputs) if each.is_general else ())
         settled = Regions(output.span for output in outputs if isinstance(output, Settled))
         for output in each.run(view):
+            if overruled and _touches(output, overruled):
+                continue
             if isinstance(output, Fix):
                 if not any(edit.start in claimed for edit in output.edits):
                     outputs.append(output._replace(pass_name=each.name))
@@ -102,7 +107,16 @@ def _outputs(view: View, passes: Sequence[Pass]) -> list[Output]:
                 continue
             elif output.span.start not in claimed:
                 outputs.append(output)
+        if each.overrules:
+            overruled = Regions(_claims(outputs))
     return outputs
+
+
+def _touches(output: Output, regions: Regions) -> bool:
+    """An insertion at a region's edge only wraps it."""
+    if isinstance(output, Fix):
+        return any(edit.start in regions and edit.end - 1 in regions for edit in output.edits)
+    return output.span.start in regions and output.span.end - 1 in regions
 
 
 def _claims(outputs: Sequence[Output]) -> Iterator[Span]:

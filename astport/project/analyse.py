@@ -78,6 +78,8 @@ class Analyser:
         scans = [self._scans[path] for path in unit.reach.files]
         if (
             unit.command.language == "hip"
+            or unit.command.is_loose
+            or self._workshop.profile.is_fenced(unit.source)
             or self._workshop.snapshot.read(unit.source) is None
             or scans[0].failure
         ):

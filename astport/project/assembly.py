@@ -30,17 +30,23 @@ from astport.syntax.source import Lines
 _WARP_HEADER = "warp_size.h"
 
 
-def assemble(workshop: Workshop, project: Project, *, precompile: bool = True) -> Plan:
+def assemble(workshop: Workshop, project: Project, layout: Layout | None, *, precompile: bool = True) -> Plan:
     options = workshop.options
     chosen_passes(options)  # a wrong name fails before any work
     units = [Unit(command) for command in project.commands]
     scans = Scans(workshop)
     root = str(project.root)
-    Analyser(workshop, Resolver(root, workshop.snapshot.is_file), scans, precompile=precompile).analyse(units)
+    resolver = Resolver(root, workshop.snapshot.is_file, project.packages)
+    Analyser(workshop, resolver, scans, precompile=precompile).analyse(units)
     edges = sorted({edge for unit in units for edge in unit.reach.edges}, key=lambda edge: edge[:3])
     if options.root is None:
-        root = widened_root(root, edges)
-    return Assembly(workshop, units, scans, edges, layout_for(options.layout, root, str(options.out))).plan()
+        # A mirror carries every header. The other layouts reach out only for those that they may write to.
+        with_cuda = {edge.header for edge in edges if scans[edge.header].has_cuda}
+        with_cuda |= {edge.includer for edge in edges if edge.header in with_cuda}
+        carried = [edge for edge in edges if options.layout == "mirror" or edge.header in with_cuda]
+        root = widened_root(root, carried)
+    layout = layout or layout_for(options.layout, root, str(options.out), workshop.profile.naming)
+    return Assembly(workshop, units, scans, edges, layout).plan()
 
 
 class Assembly:
@@ -80,8 +86,14 @@ class Assembly:
         workshop, layout = self._workshop, self._layout
         files = tuple(self._file(path) for path in self._reached if layout.holds(path))
         needs = {path: each.needs for path, each in self._translations.items() if path in self._edited}
-        headers = compat_headers({need for each in needs.values() for need in each}, self._units)
-        generated = {Path(layout.compat_folder, name): text for name, text in headers.items()}
+        by_folder: defaultdict[str, set[str]] = defaultdict(set)
+        for path, each in needs.items():
+            by_folder[layout.compat_folder(path)].update(each)
+        generated = {
+            Path(folder, name): text
+            for folder, wanted in by_folder.items()
+            for name, text in compat_headers(wanted, self._units).items()
+        }
         database = ported_database(workshop, self._units, self._scans, layout, self._locate, needs)
         generated[Path(layout.database_folder, DATABASE_NAME)] = database
         findings = {*self._findings, *self._unit_findings(), *self._file_findings()}
@@ -99,7 +111,7 @@ class Assembly:
         from astport.includes.graph import includers_of
 
         return includers_of(
-            self._edited,
+            self._edited.union(filter(self._layout.always_copies, self._translations)),
             [
                 edge
                 for edge in self._edges
@@ -153,7 +165,7 @@ class Assembly:
             return Verdict.EDITED, "it has edits from " + ", ".join(
                 sorted({fix.pass_name for fix in translation.fixes})
             )
-        if chain := self._chains.get(path):
+        if len(chain := self._chains.get(path, ())) > 1:
             names = [os.path.relpath(each, self._root) for each in chain[1:]]
             return Verdict.INCLUDER, f"it includes {', which includes '.join(names)}, which has edits"
         if translation is None and not self._scans[path].failure:
@@ -168,6 +180,8 @@ class Assembly:
         text = self._workshop.snapshot.read(path) or b""
         for edge in self._outgoing[path]:
             span = edge.mention.span
+            if not self._layout.knows_include_folders and self._layout.holds(edge.header):
+                edge = edge._replace(mention=edge.mention._replace(angled=False), folder=None)
             name = respelled(edge, output, self._locate(edge.header), self._layout.place_of)
             if name is None or span.start == span.end:  # a forced include is the database's to name
                 continue

@@ -51,9 +51,14 @@ class Requests:
         installed = [
             str(folder.path) for folder in command.include_dirs if self._resolver.is_installed_folder(folder)
         ]
+        profile = self._workshop.profile
+        installed += (folder for folder in profile.header_folders if folder not in installed)
+        dialect = command.dialect
+        if profile.standard and command.language != "c" and not any("-std=" in flag for flag in dialect):
+            dialect = (f"-std={profile.standard}", *dialect)
         # Nobody can guess which macros a third party's headers test.
         macros = tuple(macro for macro in command.macros if installed or _SYSTEM_MACRO.match(macro))
-        return Environment(command.language, command.dialect, toolkit, tuple(installed), macros)
+        return Environment(command.language, dialect, toolkit, tuple(installed), macros)
 
     def flags(self, unit: Unit) -> tuple[str, ...]:
         command = unit.command

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
@@ -14,7 +15,7 @@ from astport.model import Edit, Span, display
 from astport.passes.warp import native_evidence
 from astport.project.pool import Failure
 from astport.project.workshop import Workshop
-from astport.semantics.declarators import declares, extent_of, namespace_aliases
+from astport.semantics.declarators import declares, extent_of, kernels, namespace_aliases
 from astport.semantics.platforms import CUDA_MACROS, Platforms
 from astport.semantics.setting import Definition
 from astport.syntax import Source, is_identifier
@@ -35,6 +36,8 @@ class Scan(NamedTuple):
     namespace_aliases: dict[bytes, bytes] = {}  # noqa: RUF012
     declared: frozenset[bytes] = frozenset()  # catalogued names that it seems to declare at global scope
     supplied_on_amd: frozenset[bytes] = frozenset()
+    kernels: frozenset[tuple[bytes, bytes]] = frozenset()
+    guard: bytes = b""
     has_cuda: bool = False
     assumes_native_warp: bool = False
     failure: str = ""
@@ -52,8 +55,12 @@ class Scans(dict[str, Scan]):
         for path in paths:
             text = workshop.snapshot.read(path)
             key = key_of("scan", workshop.analysis_key, workshop.snapshot.digest(path))
-            if text is None:
+            if text is None or workshop.profile.is_fenced(path):
                 self[path] = Scan()
+            elif text.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+                self[path] = Scan(
+                    has_cuda=True, failure="it is UTF-16, which clang does not read. Save it as UTF-8"
+                )
             elif len(text) > LARGEST_FILE:
                 has_cuda = b"cuda" in text or b"__global__" in text
                 self[path] = Scan(has_cuda=has_cuda, failure=f"it is larger than {LARGEST_FILE >> 20} MiB")
@@ -81,6 +88,8 @@ def scan(workshop: Workshop, text: bytes) -> Scan:
     steps = tuple(_steps(source, platforms))
     sites = {*source.find(*watched), *launches, *source.find(b"##")}
 
+    nested_includes = [step.span.start for step in steps if isinstance(step, Mention) and step.is_nested]
+
     macros: dict[bytes, tuple[Definition, ...]] = {}
     for macro in source.macros:
         macros[macro.name] = (*macros.get(macro.name, ()), Definition.of(source, macro))
@@ -100,6 +109,7 @@ def scan(workshop: Workshop, text: bytes) -> Scan:
     ]
     has_cuda = (
         bool(launches)
+        or not workshop.profile.old_names.isdisjoint(source.index)
         or not CUDA_MACROS.isdisjoint(source.index)
         or any(
             symbol.status is not Status.SAME and symbol.kind is not Kind.NAMESPACE
@@ -110,22 +120,17 @@ def scan(workshop: Workshop, text: bytes) -> Scan:
     return Scan(
         steps,
         frozenset(filter(is_identifier, source.index)),
-        tuple(
-            sorted(
-                [
-                    *(source.starts[token] for token in sites),
-                    *(step.span.start for step in steps if isinstance(step, Mention) and step.is_nested),
-                ]
-            )
-        ),
+        tuple(sorted([*(source.starts[token] for token in sites), *nested_includes])),
         respellings(source),
         macros,
         frozenset(macro.name for macro in source.macros if not sites.isdisjoint(macro.body)),
         namespace_aliases(source),
         frozenset(source.words[token] for token in declarations),
         frozenset(source.words[token] for token in on_amd),
+        frozenset(kernels(source)),
+        source.macros[0].name if source.guard and source.macros else b"",
         has_cuda,
-        native_evidence(source) is not None,
+        native_evidence(platforms) is not None,
     )
 
 

@@ -59,10 +59,14 @@ class Settings:
         units, scan = self.users[path], self._scans[path]
         neighbours = {other: self._scans[other] for unit in units for other in unit.reach.files}
         scans = list(neighbours.values())
-        macros = _macros_behind(scan.words, scans)
+        guards = self._guards(scan.words, neighbours)
+        # What the project declares under a name that is about to be given tells of a collision.
+        rivals = self._workshop.profile.rivals
+        coming = frozenset(guards.values()).union(*(rivals[word] for word in rivals.keys() & scan.words))
+        macros = _macros_behind(scan.words | coming, scans)
         words = scan.words.union(*(definition.body for definition in macros))
         pasted = self._pasted(macros, neighbours)
-        known = words.union(*(names for _, names in pasted))
+        known = words.union(coming, *(names for _, names in pasted))
         cuda_units = [unit for unit in units if unit.command.language == "cuda"]
         output_folder = os.path.dirname(self._layout.copy_of(path))
         return Setting(
@@ -74,16 +78,19 @@ class Settings:
             or any(mention.name == b"cuda.h" for unit in units for mention, _ in unit.reach.outside),
             warp_modes=_sorted(self._modes[unit] for unit in units),
             needs_runtime=any(
-                path in (unit.source, *map(str, unit.command.forced_includes)) for unit in cuda_units
+                path in (unit.source, *map(str, unit.command.forced_includes))
+                for unit in cuda_units
+                if not unit.command.is_loose
             ),
             is_fragment=self.is_fragment(path),
             inherited_needs=_sorted(inherited_needs),
-            compat_folder=os.path.relpath(self._layout.compat_folder, output_folder),
+            compat_folder=os.path.relpath(self._layout.compat_folder(path), output_folder),
             project_includes=_sorted(self._project_includes[path]),
             macros=macros,
             namespace_aliases=_sorted(
                 pair for each in scans for pair in each.namespace_aliases.items() if pair[0] in words
             ),
+            kernels=_sorted(kernel for each in scans for kernel in each.kernels if kernel[0] in scan.words),
             declared=_sorted(
                 each
                 for unit in units
@@ -91,9 +98,22 @@ class Settings:
                 if each[0].rpartition("::")[2].encode() in known
             ),
             declared_by_tokens=_sorted(word for each in scans for word in each.declared & words),
+            guards=_sorted(guards.items()),
             supplied_on_amd=_sorted(word for each in scans for word in each.supplied_on_amd & words),
             pasted=pasted,
         )
+
+    def _guards(self, words: frozenset[bytes], neighbours: dict[str, Scan]) -> dict[bytes, bytes]:
+        """The include guards among these words that follow their files' new names."""
+        naming = self._layout.naming
+        if not naming or not naming.guards:
+            return {}
+        guards = {
+            scan.guard: naming.guard_of(path, scan.guard)
+            for path, scan in neighbours.items()
+            if scan.guard in words and path in self.users and self._layout.holds(path)
+        }
+        return {old: new for old, new in guards.items() if old != new}
 
     def _pasted(
         self, macros: Sequence[Definition], neighbours: dict[str, Scan]

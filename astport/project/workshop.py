@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from astport.cache import Cache, digest, key_of, program_digest, stamp, tree_digest
 from astport.options import Options
+from astport.profile import load_profile
 from astport.project.pool import Pool
 from astport.project.snapshot import Snapshot
 from astport.rocm import installed_rocm
@@ -29,6 +30,7 @@ class Workshop:
     def __init__(self, options: Options, cache: Cache, progress: Progress | None) -> None:
         rocm = installed_rocm()
         self.options = replace(options, rocm=options.rocm or (rocm.version if rocm else DEFAULT_ROCM))
+        self.profile = load_profile(options)
         self.cache = cache
         self.progress: Progress = progress or (lambda stage, done, total: None)
         self.snapshot = Snapshot()
@@ -36,19 +38,17 @@ class Workshop:
 
     @cached_property
     def target(self) -> Target:
-        from astport.catalog import Catalog
+        from astport.project.target import load_catalog
         from astport.semantics.setting import Target
 
-        options = self.options
-        return Target(
-            options, Catalog.load(options.rocm or DEFAULT_ROCM, options.libs or "hip", options.mappings)
-        )
+        profile = self.profile
+        return Target(self.options, load_catalog(self.options), tuple(map(str.encode, profile.amd_macros)), profile)
 
     @cached_property
     def watched(self) -> frozenset[bytes]:
         from astport.passes import PASSES
 
-        return self.target.catalog.active_names.union(*(each.watches for each in PASSES))
+        return self.target.catalog.active_names.union(self.profile.watched, *(each.watches for each in PASSES))
 
     @cached_property
     def frontend_key(self) -> str:
@@ -68,7 +68,7 @@ class Workshop:
         mappings = (
             tree_digest(str(_PACKAGE.parent / "mappings")) if not (_PACKAGE / "mappings").is_dir() else ""
         )
-        own = [self.snapshot.digest(os.path.abspath(path)) for path in options.mappings]
+        own = [self.snapshot.digest(os.path.abspath(path)) for path in self.profile.files]
         return key_of(
             program_digest(),
             self.frontend_key,
@@ -78,6 +78,7 @@ class Workshop:
             options.rocm,
             options.libs,
             options.profile,
+            self.profile.header_folders,
         )
 
     @cached_property

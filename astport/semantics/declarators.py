@@ -43,6 +43,18 @@ def declares(source: Source, token: int, kind: Kind) -> bool:
     return after in (b"=", b";", b",", b")", b"[", b"{")
 
 
+def follows_a_type(source: Source, token: int) -> bool:
+    """Whether a function's name stands after its result's type, as it does where it is declared."""
+    word = source.before(token)
+    if word in (b"*", b"&"):  # `float* f(int);` begins a statement, and `x = y * f(1);` does not
+        while source.words[token - 1] in (b"*", b"&", b"::") or is_identifier(source.words[token - 1]):
+            token -= 1
+            if source.before(token) in (b"", b";", b"{", b"}", b":"):
+                return source.words[token] not in _BEFORE_AN_EXPRESSION and is_identifier(source.words[token])
+        return False
+    return is_identifier(word) and word not in _BEFORE_AN_EXPRESSION
+
+
 def _is_enumerator(source: Source, token: int) -> bool:
     scope = source.scope_at(token)
     if scope is None or source.after(token) not in (b"=", b",", b"}"):
@@ -88,6 +100,18 @@ def enclosing_namespaces(source: Source, token: int) -> list[bytes]:
             names[:0] = source.words[start - 1 : scope.start : 2]
         scope = source.scope_at(scope.start)
     return names
+
+
+def kernels(source: Source) -> set[tuple[bytes, bytes]]:
+    """The name and the namespace of each kernel that a file declares."""
+    found = set()
+    for token in source.find(b"__global__"):
+        while source.words[token] not in (b";", b"{", b""):
+            token += 1
+            if source.words[token] == b"(" and not source.words[token - 1].startswith(b"__"):
+                found.add((source.words[token - 1], b"::".join(enclosing_namespaces(source, token))))
+                break
+    return found
 
 
 def namespace_aliases(source: Source) -> dict[bytes, bytes]:

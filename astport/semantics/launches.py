@@ -8,7 +8,7 @@ from typing import NamedTuple
 from astport.semantics.macros import Macros
 from astport.syntax import Source, is_identifier
 from astport.syntax.chevrons import Chevrons
-from astport.syntax.facts import Argument, Facts, Launch
+from astport.syntax.facts import Argument, Category, Diagnostic, Facts, Launch
 
 _BEFORE_A_STATEMENT = (b";", b"{", b"}", b")", b":", b"else", b"do")
 
@@ -17,6 +17,14 @@ class Operand(NamedTuple):
     tokens: range
     seen: tuple[Argument, ...]  # one for each time that it was parsed; none if it has no AST
 
+    @property
+    def is_no_dim3(self) -> bool:
+        """Whether its type is known, and is never `dim3`."""
+        types = [argument.type for argument in self.seen]
+        return bool(types) and not any(
+            each.canonical == "dim3" or each.category is Category.DEPENDENT for each in types
+        )
+
 
 class LaunchSite(NamedTuple):
     chevrons: Chevrons
@@ -24,6 +32,7 @@ class LaunchSite(NamedTuple):
     arguments: tuple[Operand, ...]
     seen: tuple[Launch, ...]
     fits_macro: bool  # hipLaunchKernelGGL means the same here
+    is_out_of_sight: bool  # only argument-dependent lookup finds the kernel, which clang does not try
 
 
 def read_launch(source: Source, chevrons: Chevrons, facts: Facts, macros: Macros) -> LaunchSite:
@@ -31,13 +40,16 @@ def read_launch(source: Source, chevrons: Chevrons, facts: Facts, macros: Macros
     configuration = operands(source, chevrons.configuration, [each.configuration for each in seen], macros)
     call = chevrons.call
     arguments = operands(source, call[1:-1], [each.arguments for each in seen], macros) if call else ()
+    errors = facts.at(Diagnostic, source.starts[chevrons.callee.start])
+    is_out_of_sight = any(error.message.startswith("use of undeclared identifier") for error in errors)
     fits_macro = (
         bool(chevrons.callee)
+        and not is_out_of_sight
         and _is_statement(source, chevrons, seen)
         and _is_spelled_out(source, configuration, seen, macros)
         and not _may_need_adl(source, chevrons, seen)
     )
-    return LaunchSite(chevrons, configuration, arguments, seen, fits_macro)
+    return LaunchSite(chevrons, configuration, arguments, seen, fits_macro, is_out_of_sight)
 
 
 def operands(

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from astport.catalog import Catalog
 from astport.options import Options
+from astport.profile import Profile
 from astport.syntax import Macro, Source
 
 
@@ -17,6 +18,7 @@ class Target:
     options: Options
     catalog: Catalog
     amd_macros: tuple[bytes, ...] = ()  # the project's own switches that every AMD build defines
+    profile: Profile = field(default_factory=Profile)
 
 
 class Definition(NamedTuple):
@@ -51,7 +53,9 @@ class Setting(NamedTuple):
     project_includes: tuple[bytes, ...] = ()  # the names in its #includes that are the project's files
     macros: tuple[Definition, ...] = ()  # those that it uses, directly or through others
     namespace_aliases: tuple[tuple[bytes, bytes], ...] = ()
+    kernels: tuple[tuple[bytes, bytes], ...] = ()  # the name and namespace of those that it mentions
     declared: tuple[tuple[str, bool], ...] = ()  # the project's own watched names, and whether global
     declared_by_tokens: tuple[bytes, ...] = ()  # the same, at global scope in code that has no AST too
+    guards: tuple[tuple[bytes, bytes], ...] = ()  # include guards that get a new name, and that name
     supplied_on_amd: tuple[bytes, ...] = ()  # CUDA names that the project's own AMD branches define
     pasted: tuple[tuple[tuple[bytes, ...], tuple[bytes, ...]], ...] = ()  # each paste, and what it yields

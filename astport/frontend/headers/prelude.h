@@ -2,7 +2,6 @@
 #define ASTPORT_IN_PRELUDE
 #include <__clang_cuda_runtime_wrapper.h>
 #undef ASTPORT_IN_PRELUDE
-#undef CUDA_VERSION  // under nvcc it is there only once cuda.h is included
 
 #include <assert.h>
 #include <new>

@@ -1,0 +1,12 @@
+// Only the device's parse can tell that this member is the project's own.
+struct Pool { __device__ int cudaFree() { return 0; } };
+
+struct Arena : Pool {
+  __device__ int release() {
+#ifdef __CUDA_ARCH__
+    return cudaFree();
+#else
+    return 1;
+#endif
+  }
+};

@@ -1,0 +1,7 @@
+// options: launch="chevron"
+__global__ void fill(size_t n) {}
+
+void run(int n) {
+  fill<<<n, 64>>>(n);
+  fill << <dim3(n, 1, 1), 64 >> > (n);
+}

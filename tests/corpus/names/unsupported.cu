@@ -1,0 +1,19 @@
+#include <cuda_runtime.h>
+#include <mma.h>  // expect: HIP_UNSUPPORTED
+
+__global__ void multiply() {
+  nvcuda::wmma::fragment<nvcuda::wmma::accumulator, 16, 16, 16, float> sum;  // expect: HIP_UNSUPPORTED
+}
+
+void reset() {
+  cudaCtxResetPersistingL2Cache();  // expect: HIP_UNSUPPORTED
+  cudaCtxResetPersistingL2Cache();  // astport: ignore[HIP_UNSUPPORTED]
+  // astport: ignore[INLINE_PTX, HIP_UNSUPPORTED]
+  cudaCtxResetPersistingL2Cache();
+#ifdef WITH_GRAPHS
+  cudaGraphConditionalHandle handle;  // expect: HIP_UNSUPPORTED
+#endif
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  cudaCtxResetPersistingL2Cache();
+#endif
+}
