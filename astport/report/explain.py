@@ -38,7 +38,10 @@ def explain_name(name: str, catalog: Catalog, terminal: Terminal) -> str:
         symbols = [exact]
     else:
         symbols = [*catalog.members(name)[:_MOST_MATCHES]]
-    if not symbols and catalog.is_hip_name(name):
+    # The searches by twin and among the passes are slow, so a mistyped CUDA name is spared them.
+    if not symbols and name.lower().startswith(("cu", "nv", "nccl")):
+        raise InputError(_unknown(name, catalog))
+    if not symbols:
         symbols = [*islice((symbol for symbol in catalog if symbol.twin == name), _MOST_MATCHES)]
     if not symbols:
         return _explain_pass(name, catalog, terminal)
