@@ -126,5 +126,7 @@ def open_cache(persistent: bool) -> Iterator[Cache]:
             folder = cleanup.enter_context(TemporaryDirectory(prefix="astport-"))
         opened = Cache(folder)
         yield opened
-        if opened.has_grown:
+        # Pruning reads the whole folder, and could drop nothing that is new since the last time.
+        if opened.has_grown and stamp(opened.path("pruned"))[2] / 1e9 < time.time() - _SPARED_SECONDS:
+            opened.store("pruned", None)
             opened.prune()

@@ -122,8 +122,9 @@ CALL_REPLACED = _code(
 )
 CUDA_IN_STRING = _code(
     "CUDA_IN_STRING",
-    _REVIEW,
-    "A string names CUDA and goes to dlsym, dlopen or NVRTC. Strings are data, so it stays.",
+    _BLOCKER,
+    "A string names CUDA and goes to dlsym, dlopen or NVRTC. Strings are data, so it stays. "
+    "The name of a file, a header or an architecture is only to review.",
     "Give the AMD build a string with the HIP name.",
 )
 COMPUTED_INCLUDE = _code(

@@ -91,9 +91,8 @@ class Bench:
         self.missed |= not holds
         ratio = f"{figure:5.2f}x" if baseline else ""
         verdict = "" if limit is None else f"limit {limit}{unit}"
-        print(
-            f"{name:<36}{cost.seconds:7.2f} s {cost.megabytes:5.0f} MB {ratio:>7}  {verdict}{'' if holds else '  MISSED'}"
-        )
+        verdict += "" if holds else "  MISSED"
+        print(f"{name:<36}{cost.seconds:7.2f} s {cost.megabytes:5.0f} MB {ratio:>7}  {verdict}")
 
 
 def median(measure: Callable[[int], Cost], runs: int) -> Cost:

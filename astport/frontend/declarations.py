@@ -12,6 +12,7 @@ from astport.frontend.libclang import (
     EXPANDED,
     Cursor,
     Kind,
+    children,
     cindex,
     file_name,
     ids,
@@ -60,16 +61,9 @@ class Owners:
         return {name: list(overloads.values()) for name, overloads in found.items()}
 
     def _functions_in(self, scope: Cursor) -> Iterator[Cursor]:
-        children: list[Cursor] = []
-
-        def collect(child: Cursor, parent: Cursor, data: None) -> int:
-            if child._kind_id in _FUNCTIONS or child._kind_id in _NAMESPACES:
-                children.append(child)
-            return 1
-
-        lib.clang_visitChildren(scope, cindex.cursor_visit_callback(collect), None)
-        for child in children:
-            child._tu = self.unit
+        for child in children(scope):
+            if child._kind_id not in _FUNCTIONS and child._kind_id not in _NAMESPACES:
+                continue
             if not self.file(locate(EXPANDED, lib.clang_getCursorLocation(child))[0]):
                 continue
             if child._kind_id in _NAMESPACES:

@@ -168,6 +168,29 @@ def evaluate(cursor: Cursor) -> int | float | None:
     return value
 
 
+def _collect(child: Cursor, parent: Cursor, found: list[Cursor]) -> int:
+    found.append(child)
+    return CONTINUE
+
+
+_collector = cindex.cursor_visit_callback(_collect)
+
+
+def children(cursor: Cursor) -> list[Cursor]:
+    """As `get_children`, several times faster."""
+    found: list[Cursor] = []
+    lib.clang_visitChildren(cursor, _collector, found)
+    for child in found:
+        child._tu = cursor._tu
+    return found
+
+
+def extent_of(cursor: Cursor) -> tuple[int, int]:
+    """A cursor's extent in a form that is only good for comparing. (0, 0) if it has none."""
+    extent = lib.clang_getCursorExtent(cursor)
+    return extent.begin_int_data, extent.end_int_data
+
+
 def overloads(reference: Cursor) -> list[Cursor]:
     """The declarations that an OVERLOADED_DECL_REF may mean."""
     count = lib.clang_getNumOverloadedDecls(reference)

@@ -18,7 +18,9 @@ from astport.frontend.libclang import (
     WRITTEN,
     Cursor,
     Kind,
+    children,
     cindex,
+    extent_of,
     ids,
     lib,
     locate,
@@ -135,7 +137,7 @@ class Walk:
         elif meaning[0] in _CONFIGURATION_CALLS:
             self._launch(parent, cursor)
         elif meaning[1] is not Origin.PROJECT:
-            self._call(cursor, next(cursor.get_children(), cursor), meaning[0])
+            self._call(cursor, (children(cursor) or [cursor])[0], meaning[0])
 
     def _meaning(self, declaration: Cursor) -> tuple[str, Origin] | None:
         """The qualified name and origin of a declaration, if its name is watched."""
@@ -164,10 +166,10 @@ class Walk:
 
     def _unresolved_call(self, call: Cursor) -> None:
         """In a template the callee is a set of overloads, yet some arguments have their types."""
-        callee = next(call.get_children(), None)
+        callee = next(iter(children(call)), None)
         if callee is None or callee._kind_id != Kind.DECL_REF_EXPR.value:
             return
-        sets = [child for child in callee.get_children() if child._kind_id == _OVERLOADS]
+        sets = [child for child in children(callee) if child._kind_id == _OVERLOADS]
         meanings = [self._meaning(declaration) for found in sets for declaration in overloads(found)[:1]]
         if meanings and meanings[0] and meanings[0][1] is not Origin.PROJECT:
             self._call(call, sets[0], meanings[0][0])
@@ -183,7 +185,7 @@ class Walk:
         if file is None or launch._kind_id != _CALL or not file.text.startswith(b"<", offset):
             return
         launch._tu = self._statement._tu = self._function._tu = self._unit
-        is_statement = self._statement.extent == launch.extent
+        is_statement = extent_of(self._statement) == extent_of(launch)
         self.facts[file.path].append(
             describe_launch(launch, configuration, offset, is_statement, self._function, self._owners)
         )

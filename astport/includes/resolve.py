@@ -53,6 +53,8 @@ class Resolver:
         self._roots = (root, *packages)
         self._is_file = is_file
         self._found: dict[tuple[object, ...], tuple[str, str | None] | None] = {}
+        self._first_names: dict[str, str] = {}
+        self._by_real_path: dict[str, str] = {}
         self._installed: dict[str, bool] = {}
         self._folders: dict[tuple[IncludeDir, ...], tuple[tuple[str, str], ...]] = {}
 
@@ -139,8 +141,14 @@ class Resolver:
             if mention.is_next:
                 paths = [path for path, _ in found]
                 found = found[paths.index(includer) + 1 :] if includer in paths else found
-            self._found[key] = found[0] if found else None
+            self._found[key] = (self._first_name(found[0][0]), found[0][1]) if found else None
         return self._found[key]
+
+    def _first_name(self, path: str) -> str:
+        """Links give a header several names. It must get one copy, or `#pragma once` would not hold."""
+        if path not in self._first_names:
+            self._first_names[path] = self._by_real_path.setdefault(os.path.realpath(path), path)
+        return self._first_names[path]
 
 
 def _tidy(path: str) -> str:

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 
 from astport import codes
-from astport.catalog import Status
-from astport.model import Finding, Span
+from astport.catalog import Kind, Status
+from astport.model import Finding, Severity, Span
 from astport.passes.base import Pass
 from astport.semantics.view import View
 from astport.syntax import Source, is_identifier, is_string
@@ -24,10 +24,10 @@ _COMPILERS = (
     b"cuModuleLoadDataEx",
 )
 _WORD = re.compile(rb"(?:\\[nt])?([A-Za-z_][\w.]*\w)")
-_NVIDIA_ONLY = re.compile(
+_LIBRARY = re.compile(
     rb"(lib)?(cuda|nvcuda|cublas|cufft|curand|cusparse|cusolver|cudnn|nvrtc|nccl|nvidia)\w*\.(so|dll)[\w.]*"
-    rb"|[\w.]+\.(ptx|cubin|fatbin)|(sm|compute)_\d+|__CUDA_ARCH__|warpSize"
 )
+_SUSPECT = re.compile(rb"[\w.]+\.(ptx|cubin|fatbin)|(sm|compute)_\d+|__CUDA_ARCH__|warpSize")
 _LONGEST_TRAIL = 3
 
 
@@ -43,26 +43,25 @@ def run(view: View) -> Iterator[Finding]:
         reported = set()
         for found in _WORD.finditer(source.words[token]):
             name = found[1].decode()
-            if name not in reported and (advice := _advice(view, found[1])) is not None:
+            if name not in reported and (verdict := _judge(view, found[1])):
                 reported.add(name)
                 span = Span(*(source.starts[token] + edge for edge in found.span(1)))
                 message = f"this string names `{name}`, and is loaded or compiled at run time"
-                yield source.finding(codes.CUDA_IN_STRING, span, name, message, advice)
+                yield source.finding(codes.CUDA_IN_STRING, span, name, message, *verdict)
 
 
-def _advice(view: View, word: bytes) -> str | None:
-    """None if the word is not CUDA's."""
-    if _NVIDIA_ONLY.fullmatch(word):
-        return ""
+def _judge(view: View, word: bytes) -> tuple[str, Severity] | None:
+    """The advice and severity for a word that is CUDA's. The build may well put another file behind a name."""
     name = word.decode()
-    symbol = view.catalog.get(name) or view.catalog.get(name.removesuffix("_v2")) or view.catalog.header(name)
-    if symbol is None or symbol.status is Status.SAME:
+    if _LIBRARY.fullmatch(word):
+        return "", Severity.BLOCKER
+    if _SUSPECT.fullmatch(word) or view.catalog.header(name):
+        return "", Severity.REVIEW
+    symbol = view.catalog.get(name) or view.catalog.get(name.removesuffix("_v2"))
+    if symbol is None or symbol.status is Status.SAME or symbol.kind is Kind.NAMESPACE:
         return None
-    return (
-        f"The AMD build needs `{symbol.twin}` here."
-        if symbol.status is Status.RENAMED and symbol.twin
-        else ""
-    )
+    advice = f"The AMD build needs `{symbol.twin}` here." if symbol.status is Status.RENAMED else ""
+    return advice, Severity.BLOCKER if symbol.compat is None else Severity.REVIEW
 
 
 def _wrappers(view: View, takers: set[bytes]) -> set[bytes]:

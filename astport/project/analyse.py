@@ -9,6 +9,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cache, partial
+from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
@@ -71,6 +72,8 @@ class Analyser:
             for environment, members in groups.items():
                 given = _IN_THE_PRELUDE if environment.language == "cuda" else frozenset()
                 self._start(environment, share_headers(members, given, project_size=project_size), ())
+            self._workshop.pool.start()
+            import_module("astport.includes.graph")  # networkx is slow to load, so do it while workers parse
             self._workshop.pool.finish()
             units = self._incomplete
 

@@ -148,6 +148,17 @@ def test_one_include_that_means_two_headers_redirects_to_both(tmp_path):
     assert (tmp_path / "a/config_hip.h").exists() and (tmp_path / "b/config_hip.h").exists()
 
 
+def test_header_with_two_names_gets_one_copy(tmp_path):
+    make_tree(tmp_path, {
+        "main.cu": '#include "real/gpu.h"\n#include "link/gpu.h"\n',
+        "real/gpu.h": "#pragma once\ncudaStream_t stream;\n",
+    })  # fmt: skip
+    (tmp_path / "link").symlink_to("real")
+    main, header = astport.plan(tmp_path / "main.cu", out=tmp_path / "port").files
+    assert main.ported.count(b'"real/gpu.h"') == 2
+    assert b"hipStream_t" in header.ported
+
+
 def test_header_named_by_a_macro_is_found(tmp_path):
     make_tree(tmp_path, {
         "main.cu": "#define QUOTE(name) #name\n#include QUOTE(gpu.h)\n",
