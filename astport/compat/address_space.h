@@ -1,4 +1,5 @@
-// Which memory a pointer is in, and addresses within that memory: __isShared, __cvta_generic_to_shared and kin.
+// Which memory a pointer is in, and addresses within that memory: __isShared, __cvta_generic_to_shared and
+// kin.
 #ifndef ASTPORT_ADDRESS_SPACE_H
 #define ASTPORT_ADDRESS_SPACE_H
 
@@ -10,7 +11,8 @@ namespace astport {
 
 // The builtins do not exist for the host, whose compiler still reads device functions.
 #ifdef __HIP_DEVICE_COMPILE__
-#define ASTPORT_POINTS_TO(memory, p) __builtin_amdgcn_is_##memory((__attribute__((address_space(0))) const void*)p)
+#define ASTPORT_POINTS_TO(memory, p) \
+  __builtin_amdgcn_is_##memory((__attribute__((address_space(0))) const void*)p)
 #else
 #define ASTPORT_POINTS_TO(memory, p) (static_cast<void>(p), false)
 #endif
@@ -30,8 +32,12 @@ ASTPORT_DEVICE_FUNCTION void* cvta_shared_to_generic(std::size_t address) {
   return reinterpret_cast<void*>(reinterpret_cast<std::size_t>(&any_other) >> 32 << 32 | bits::u32(address));
 }
 
-ASTPORT_DEVICE_FUNCTION std::size_t cvta_generic_to_global(const void* p) { return reinterpret_cast<std::size_t>(p); }
-ASTPORT_DEVICE_FUNCTION void* cvta_global_to_generic(std::size_t address) { return reinterpret_cast<void*>(address); }
+ASTPORT_DEVICE_FUNCTION std::size_t cvta_generic_to_global(const void* p) {
+  return reinterpret_cast<std::size_t>(p);
+}
+ASTPORT_DEVICE_FUNCTION void* cvta_global_to_generic(std::size_t address) {
+  return reinterpret_cast<void*>(address);
+}
 
 }  // namespace astport
 

@@ -11,7 +11,9 @@ namespace astport {
 
 ASTPORT_CONVERSIONS(__hip_bfloat16, bits::bf16, bfloat16)
 
-ASTPORT_FUNCTION __hip_bfloat162 make_bfloat162(__hip_bfloat16 low, __hip_bfloat16 high) { return {low, high}; }
+ASTPORT_FUNCTION __hip_bfloat162 make_bfloat162(__hip_bfloat16 low, __hip_bfloat16 high) {
+  return {low, high};
+}
 ASTPORT_FUNCTION __hip_bfloat162 floats2bfloat162_rn(float low, float high) {
   return {float2bfloat16_rn(low), float2bfloat16_rn(high)};
 }

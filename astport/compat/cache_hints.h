@@ -44,9 +44,11 @@ ASTPORT_DEVICE_FUNCTION void store_once(T* address, const T& value) {
 
 }  // namespace hints
 
-#define ASTPORT_LOAD(name, result) \
-  template <class T>               \
-  ASTPORT_DEVICE_FUNCTION T name(const T* address) { return result; }
+#define ASTPORT_LOAD(name, result)                   \
+  template <class T>                                 \
+  ASTPORT_DEVICE_FUNCTION T name(const T* address) { \
+    return result;                                   \
+  }
 ASTPORT_LOAD(ldca, *address)
 ASTPORT_LOAD(ldcs, hints::load_once(address))
 ASTPORT_LOAD(ldlu, hints::load_once(address))
@@ -54,9 +56,11 @@ ASTPORT_LOAD(ldcg, hints::load_fresh(address))
 ASTPORT_LOAD(ldcv, hints::load_fresh(address))
 #undef ASTPORT_LOAD
 
-#define ASTPORT_STORE(name, action) \
-  template <class T>                \
-  ASTPORT_DEVICE_FUNCTION void name(T* address, bits::as_given<T> value) { action; }
+#define ASTPORT_STORE(name, action)                                        \
+  template <class T>                                                       \
+  ASTPORT_DEVICE_FUNCTION void name(T* address, bits::as_given<T> value) { \
+    action;                                                                \
+  }
 ASTPORT_STORE(stwb, *address = value)
 ASTPORT_STORE(stcs, hints::store_once(address, value))
 ASTPORT_STORE(stcg, hints::store_through(address, value))

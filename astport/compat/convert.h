@@ -146,19 +146,21 @@ ASTPORT_FUNCTION float saturatef(float x) { return bits::saturate(x); }
   ASTPORT_IN_MODE(Result, name, ru, parameters, result)
 
 // Defines the conversions between a 16-bit format and each integer type, such as half2int_rn and ll2half_rz.
-#define ASTPORT_INTEGER_CONVERSION(Type, Format, name, Integer, label)                                      \
-  ASTPORT_IN_EACH_MODE(Integer, name##2##label, (Type x), bits::convert<Integer>(bits::cast<Format>(x), mode)) \
+#define ASTPORT_INTEGER_CONVERSION(Type, Format, name, Integer, label)      \
+  ASTPORT_IN_EACH_MODE(Integer, name##2##label, (Type x),                   \
+                       bits::convert<Integer>(bits::cast<Format>(x), mode)) \
   ASTPORT_IN_EACH_MODE(Type, label##2##name, (Integer x), bits::cast<Type>(bits::convert<Format>(x, mode)))
-#define ASTPORT_CONVERSIONS(Type, Format, name)                                                             \
-  ASTPORT_INTEGER_CONVERSION(Type, Format, name, short, short)                                              \
-  ASTPORT_INTEGER_CONVERSION(Type, Format, name, unsigned short, ushort)                                    \
-  ASTPORT_INTEGER_CONVERSION(Type, Format, name, int, int)                                                  \
-  ASTPORT_INTEGER_CONVERSION(Type, Format, name, unsigned, uint)                                            \
-  ASTPORT_INTEGER_CONVERSION(Type, Format, name, long long, ll)                                             \
-  ASTPORT_INTEGER_CONVERSION(Type, Format, name, unsigned long long, ull)                                   \
+#define ASTPORT_CONVERSIONS(Type, Format, name)                                                              \
+  ASTPORT_INTEGER_CONVERSION(Type, Format, name, short, short)                                               \
+  ASTPORT_INTEGER_CONVERSION(Type, Format, name, unsigned short, ushort)                                     \
+  ASTPORT_INTEGER_CONVERSION(Type, Format, name, int, int)                                                   \
+  ASTPORT_INTEGER_CONVERSION(Type, Format, name, unsigned, uint)                                             \
+  ASTPORT_INTEGER_CONVERSION(Type, Format, name, long long, ll)                                              \
+  ASTPORT_INTEGER_CONVERSION(Type, Format, name, unsigned long long, ull)                                    \
   ASTPORT_IN_MODE(bits::s8, name##2char, rz, (Type x), bits::convert<bits::s8>(bits::cast<Format>(x), mode)) \
-  ASTPORT_IN_MODE(bits::u8, name##2uchar, rz, (Type x), bits::convert<bits::u8>(bits::cast<Format>(x), mode)) \
-  ASTPORT_IN_EACH_MODE(Type, float2##name, (float x), bits::cast<Type>(bits::convert<Format>(x, mode)))     \
+  ASTPORT_IN_MODE(bits::u8, name##2uchar, rz, (Type x),                                                      \
+                  bits::convert<bits::u8>(bits::cast<Format>(x), mode))                                      \
+  ASTPORT_IN_EACH_MODE(Type, float2##name, (float x), bits::cast<Type>(bits::convert<Format>(x, mode)))      \
   ASTPORT_FUNCTION Type double2##name(double x) { return bits::cast<Type>(bits::convert<Format>(x)); }
 
 #endif  // ASTPORT_CONVERT_H

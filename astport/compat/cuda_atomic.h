@@ -44,10 +44,10 @@ class operations {
     while (bits::of(load(order)) == bits::of(old)) pause();
   }
 
-#define ASTPORT_FETCH(name, symbol, action)                                             \
-  ASTPORT_METHOD(T, name, difference_type value, ) { return action; }                   \
-  ASTPORT_FUNCTION T operator symbol##=(difference_type value) const volatile {         \
-    return T(name(value) symbol value);                                                 \
+#define ASTPORT_FETCH(name, symbol, action)                                       \
+  ASTPORT_METHOD(T, name, difference_type value, ) { return action; }             \
+  ASTPORT_FUNCTION T operator symbol## = (difference_type value) const volatile { \
+    return T(name(value) symbol value);                                           \
   }
   ASTPORT_FETCH(fetch_add, +, add(place(), value, how(order)))
   ASTPORT_FETCH(fetch_sub, -, add(place(), opposite(value), how(order)))
@@ -58,7 +58,8 @@ class operations {
 
   // A second order, for a failure, may follow. The stronger of the two serves both.
   template <class... Order>
-  ASTPORT_FUNCTION bool compare_exchange_strong(T& expected, T desired, memory_order order = memory_order_seq_cst,
+  ASTPORT_FUNCTION bool compare_exchange_strong(T& expected, T desired,
+                                                memory_order order = memory_order_seq_cst,
                                                 Order... on_failure) const volatile {
     const memory_order orders[] = {order, on_failure...};
     const access either = how(order == memory_order_relaxed ? orders[sizeof...(Order)] : order);
@@ -92,7 +93,8 @@ class operations {
 
   template <class Number>
   static ASTPORT_FUNCTION Number opposite(Number x) {
-    return std::is_integral<Number>::value ? bits::cast<Number>(bits::word<Number>(0 - bits::of(x))) : Number(-x);
+    return std::is_integral<Number>::value ? bits::cast<Number>(bits::word<Number>(0 - bits::of(x)))
+                                           : Number(-x);
   }
   template <class Number>
   static ASTPORT_FUNCTION T add(Number* address, Number value, access way) {

@@ -136,18 +136,21 @@ class pipeline<thread_scope_thread> {
 ASTPORT_FUNCTION pipeline<thread_scope_thread> make_pipeline() { return {}; }
 
 template <class Group, thread_scope Scope, unsigned char Stages>
-ASTPORT_FUNCTION pipeline<Scope> make_pipeline(const Group& group, pipeline_shared_state<Scope, Stages>* state) {
+ASTPORT_FUNCTION pipeline<Scope> make_pipeline(const Group& group,
+                                               pipeline_shared_state<Scope, Stages>* state) {
   return {group, state, int(group.size()), int(group.size())};
 }
 
 template <class Group, thread_scope Scope, unsigned char Stages>
-ASTPORT_FUNCTION pipeline<Scope> make_pipeline(const Group& group, pipeline_shared_state<Scope, Stages>* state,
+ASTPORT_FUNCTION pipeline<Scope> make_pipeline(const Group& group,
+                                               pipeline_shared_state<Scope, Stages>* state,
                                                std::size_t producers) {
   return {group, state, int(producers), int(group.size() - producers)};
 }
 
 template <class Group, thread_scope Scope, unsigned char Stages>
-ASTPORT_FUNCTION pipeline<Scope> make_pipeline(const Group& group, pipeline_shared_state<Scope, Stages>* state,
+ASTPORT_FUNCTION pipeline<Scope> make_pipeline(const Group& group,
+                                               pipeline_shared_state<Scope, Stages>* state,
                                                pipeline_role role) {
   if (group.thread_rank() == 0) state->roles.producers = 0;
   group.sync();
@@ -181,8 +184,8 @@ constexpr std::size_t alignment<aligned_size_t<Alignment>> = Alignment < 16 ? Al
 
 // This thread's share: every `threads`-th piece, from the `rank`-th on.
 template <class Size>
-ASTPORT_FUNCTION async_contract_fulfillment copy(std::size_t rank, std::size_t threads, void* to, const void* from,
-                                                 Size size) {
+ASTPORT_FUNCTION async_contract_fulfillment copy(std::size_t rank, std::size_t threads, void* to,
+                                                 const void* from, Size size) {
   constexpr std::size_t piece = alignment<Size>;
   for (std::size_t at = rank * piece; at < std::size_t(size); at += threads * piece)
     __builtin_memcpy(__builtin_assume_aligned(static_cast<char*>(to) + at, piece),
@@ -193,13 +196,14 @@ ASTPORT_FUNCTION async_contract_fulfillment copy(std::size_t rank, std::size_t t
 }  // namespace barriers
 
 template <class Size, class BarrierOrPipeline>
-ASTPORT_FUNCTION async_contract_fulfillment memcpy_async(void* to, const void* from, Size size, BarrierOrPipeline&) {
+ASTPORT_FUNCTION async_contract_fulfillment memcpy_async(void* to, const void* from, Size size,
+                                                         BarrierOrPipeline&) {
   return barriers::copy(0, 1, to, from, size);
 }
 
 template <class Group, class Size, class BarrierOrPipeline>
-ASTPORT_FUNCTION async_contract_fulfillment memcpy_async(const Group& group, void* to, const void* from, Size size,
-                                                         BarrierOrPipeline&) {
+ASTPORT_FUNCTION async_contract_fulfillment memcpy_async(const Group& group, void* to, const void* from,
+                                                         Size size, BarrierOrPipeline&) {
   return barriers::copy(group.thread_rank(), group.size(), to, from, size);
 }
 

@@ -58,7 +58,9 @@ class atomic_flag {
   atomic_flag() = default;
   ASTPORT_FUNCTION constexpr atomic_flag(bool set) : flag(set) {}
   ASTPORT_FUNCTION bool test(memory_order order = memory_order_seq_cst) const { return flag.load(order); }
-  ASTPORT_FUNCTION bool test_and_set(memory_order order = memory_order_seq_cst) { return flag.exchange(1, order); }
+  ASTPORT_FUNCTION bool test_and_set(memory_order order = memory_order_seq_cst) {
+    return flag.exchange(1, order);
+  }
   ASTPORT_FUNCTION void clear(memory_order order = memory_order_seq_cst) { flag.store(0, order); }
 
  private:
@@ -88,6 +90,63 @@ ASTPORT_CONSTEXPR T exchange(T& place, U&& value) {
   T old = ::std::move(place);
   place = ::std::forward<U>(value);
   return old;
+}
+
+// Before C++20 the library's pair and tuple cannot be assigned to on the device.
+template <class A, class B>
+struct pair : ::std::pair<A, B> {
+  pair() = default;
+  pair(const pair&) = default;
+  template <class X = A, class Y = B>
+  ASTPORT_CONSTEXPR pair(X&& x, Y&& y) : ::std::pair<A, B>(::std::forward<X>(x), ::std::forward<Y>(y)) {}
+  template <class X, class Y>
+  ASTPORT_CONSTEXPR pair(const ::std::pair<X, Y>& other) : ::std::pair<A, B>(other) {}
+  ASTPORT_CONSTEXPR pair& operator=(const pair& other) {
+    this->first = other.first;
+    this->second = other.second;
+    return *this;
+  }
+};
+
+template <class... T>
+struct tuple : ::std::tuple<T...> {
+  tuple() = default;
+  tuple(const tuple&) = default;
+  template <class... Values, class = enable_if_t<is_constructible<::std::tuple<T...>, Values...>::value>>
+  ASTPORT_CONSTEXPR tuple(Values&&... values) : ::std::tuple<T...>(::std::forward<Values>(values)...) {}
+  ASTPORT_CONSTEXPR tuple& operator=(const tuple& other) { return assign(other, index_sequence_for<T...>()); }
+  template <class Other, class = enable_if_t<tuple_size<Other>::value == sizeof...(T)>>
+  ASTPORT_CONSTEXPR tuple& operator=(const Other& other) {
+    return assign(other, index_sequence_for<T...>());
+  }
+
+ private:
+  template <class Other, size_t... Index>
+  ASTPORT_CONSTEXPR tuple& assign(const Other& other, index_sequence<Index...>) {
+    const int in_order[] = {0,
+                            (static_cast<void>(::std::get<Index>(*this) = ::std::get<Index>(other)), 0)...};
+    return static_cast<void>(in_order), *this;
+  }
+};
+
+#if __cplusplus >= 201703L && defined(__HIPCC__)
+template <class A, class B>
+__host__ __device__ pair(A, B) -> pair<A, B>;
+template <class... T>
+__host__ __device__ tuple(T...) -> tuple<T...>;
+#endif
+
+template <class A, class B>
+ASTPORT_CONSTEXPR pair<A, B> make_pair(A first, B second) {
+  return {first, second};
+}
+template <class... T>
+ASTPORT_CONSTEXPR tuple<T...> make_tuple(T... values) {
+  return tuple<T...>(values...);
+}
+template <class... T>
+ASTPORT_CONSTEXPR tuple<T&...> tie(T&... places) {
+  return tuple<T&...>(places...);
 }
 
 template <class To, class From>
@@ -174,5 +233,18 @@ ASTPORT_FUNCTION constexpr std::common_type_t<A, B> ceil_div(A a, B b) {
 }
 
 }  // namespace astport
+
+#if __cplusplus < 202002L
+namespace std {
+template <class... T>
+struct tuple_size<astport::cuda_std::tuple<T...>> : tuple_size<tuple<T...>> {};
+template <size_t Index, class... T>
+struct tuple_element<Index, astport::cuda_std::tuple<T...>> : tuple_element<Index, tuple<T...>> {};
+template <class A, class B>
+struct tuple_size<astport::cuda_std::pair<A, B>> : tuple_size<pair<A, B>> {};
+template <size_t Index, class A, class B>
+struct tuple_element<Index, astport::cuda_std::pair<A, B>> : tuple_element<Index, pair<A, B>> {};
+}  // namespace std
+#endif
 
 #endif  // ASTPORT_CUDA_STD_H

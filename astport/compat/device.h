@@ -16,7 +16,8 @@ ASTPORT_DEVICE_FUNCTION void brkpt() { __builtin_trap(); }
 // CUDA sleeps for anything from no time to twice the time asked, and for 1 ms at most.
 ASTPORT_DEVICE_FUNCTION void nanosleep(unsigned nanoseconds) {
   constexpr unsigned step = 64;  // About what s_sleep 2 takes: 128 cycles.
-  for (unsigned left = bits::least(nanoseconds, 1000000u) / step; left != 0; --left) __builtin_amdgcn_s_sleep(2);
+  for (unsigned left = bits::least(nanoseconds, 1000000u) / step; left != 0; --left)
+    __builtin_amdgcn_s_sleep(2);
   __builtin_amdgcn_s_sleep(1);
 }
 
@@ -24,7 +25,11 @@ ASTPORT_DEVICE_FUNCTION void nanosleep(unsigned nanoseconds) {
 ASTPORT_DEVICE_FUNCTION int popc(unsigned x) { return __builtin_popcount(x); }
 ASTPORT_DEVICE_FUNCTION int popcll(unsigned long long x) { return __builtin_popcountll(x); }
 ASTPORT_DEVICE_FUNCTION unsigned umul24(unsigned a, unsigned b) { return ::__umul24(a, b); }
-ASTPORT_DEVICE_FUNCTION unsigned fns(unsigned mask, unsigned base, int offset) { return ::__fns32(mask, base, offset); }
+ASTPORT_DEVICE_FUNCTION unsigned fns(unsigned mask, unsigned base, int offset) {
+  return ::__fns32(mask, base, offset);
+}
+
+ASTPORT_DEVICE_FUNCTION float tanhf(float x) { return ::tanhf(x); }
 
 ASTPORT_FUNCTION unsigned umin(unsigned a, unsigned b) { return bits::least(a, b); }
 ASTPORT_FUNCTION unsigned umax(unsigned a, unsigned b) { return bits::most(a, b); }

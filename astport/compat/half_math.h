@@ -1,4 +1,5 @@
-// Arithmetic and comparisons on half, bfloat16 and their pairs, where HIP's are missing or give other results.
+// Arithmetic and comparisons on half, bfloat16 and their pairs, where HIP's are missing or give other
+// results.
 //
 // HIP's "not equal" holds for a NaN, some of its comparisons of pairs read the wrong element, its
 // saturation lets a NaN through, and its minima and maxima take no notice of the sign of zero.
@@ -44,63 +45,73 @@ ASTPORT_FUNCTION T pick(T a, T b, bool larger, bool nan_wins) {
 }  // namespace narrow
 
 // Each defines a function of one element and, from it, the function of a pair.
-#define ASTPORT_UNARY(T, T2, name, name2, result)                          \
-  ASTPORT_DEVICE_FUNCTION T name(T a) { using namespace narrow; return result; }             \
+#define ASTPORT_UNARY(T, T2, name, name2, result) \
+  ASTPORT_DEVICE_FUNCTION T name(T a) {           \
+    using namespace narrow;                       \
+    return result;                                \
+  }                                               \
   ASTPORT_DEVICE_FUNCTION T2 name2(T2 a) { return T2(name(a.x), name(a.y)); }
-#define ASTPORT_BINARY(T, T2, name, name2, result)                                            \
-  ASTPORT_FUNCTION T name(T a, T b) { ASTPORT_EXACT_FP using namespace narrow; return result; } \
+#define ASTPORT_BINARY(T, T2, name, name2, result) \
+  ASTPORT_FUNCTION T name(T a, T b) {              \
+    ASTPORT_EXACT_FP                               \
+    using namespace narrow;                        \
+    return result;                                 \
+  }                                                \
   ASTPORT_FUNCTION T2 name2(T2 a, T2 b) { return T2(name(a.x, b.x), name(a.y, b.y)); }
-#define ASTPORT_TERNARY(T, T2, name, name2, result)                                         \
-  ASTPORT_DEVICE_FUNCTION T name(T a, T b, T c) { using namespace narrow; return result; }  \
+#define ASTPORT_TERNARY(T, T2, name, name2, result) \
+  ASTPORT_DEVICE_FUNCTION T name(T a, T b, T c) {   \
+    using namespace narrow;                         \
+    return result;                                  \
+  }                                                 \
   ASTPORT_DEVICE_FUNCTION T2 name2(T2 a, T2 b, T2 c) { return T2(name(a.x, b.x, c.x), name(a.y, b.y, c.y)); }
 
 // Defines the four forms of a comparison. For `lt` they are hlt, hlt2, hlt2_mask and hblt2.
-#define ASTPORT_COMPARISON(T, T2, name, test)                                                         \
-  ASTPORT_FUNCTION bool h##name(T a, T b) {                                                           \
-    const float x = narrow::value(a), y = narrow::value(b);                                           \
-    return test;                                                                                      \
-  }                                                                                                   \
-  ASTPORT_FUNCTION T2 h##name##2(T2 a, T2 b) {                                                        \
-    return T2(narrow::nearest<T>(h##name(a.x, b.x)), narrow::nearest<T>(h##name(a.y, b.y)));          \
-  }                                                                                                   \
-  ASTPORT_FUNCTION unsigned h##name##2_mask(T2 a, T2 b) {                                             \
-    return (h##name(a.x, b.x) ? 0xffffu : 0) | (h##name(a.y, b.y) ? 0xffff0000u : 0);                 \
-  }                                                                                                   \
+#define ASTPORT_COMPARISON(T, T2, name, test)                                                \
+  ASTPORT_FUNCTION bool h##name(T a, T b) {                                                  \
+    const float x = narrow::value(a), y = narrow::value(b);                                  \
+    return test;                                                                             \
+  }                                                                                          \
+  ASTPORT_FUNCTION T2 h##name##2(T2 a, T2 b) {                                               \
+    return T2(narrow::nearest<T>(h##name(a.x, b.x)), narrow::nearest<T>(h##name(a.y, b.y))); \
+  }                                                                                          \
+  ASTPORT_FUNCTION unsigned h##name##2_mask(T2 a, T2 b) {                                    \
+    return (h##name(a.x, b.x) ? 0xffffu : 0) | (h##name(a.y, b.y) ? 0xffff0000u : 0);        \
+  }                                                                                          \
   ASTPORT_FUNCTION bool hb##name##2(T2 a, T2 b) { return h##name(a.x, b.x) && h##name(a.y, b.y); }
 
 // A float holds a sum or a product of these formats closely enough for the second rounding to be right.
-#define ASTPORT_FORMAT(T, T2)                                                                             \
-  ASTPORT_BINARY(T, T2, hadd_rn, hadd2_rn, nearest<T>(value(a) + value(b)))                               \
-  ASTPORT_BINARY(T, T2, hsub_rn, hsub2_rn, nearest<T>(value(a) - value(b)))                               \
-  ASTPORT_BINARY(T, T2, hmul_rn, hmul2_rn, nearest<T>(value(a) * value(b)))                               \
-  ASTPORT_BINARY(T, T2, hadd_sat, hadd2_sat, saturated(hadd_rn(a, b)))                                    \
-  ASTPORT_BINARY(T, T2, hsub_sat, hsub2_sat, saturated(hsub_rn(a, b)))                                    \
-  ASTPORT_BINARY(T, T2, hmul_sat, hmul2_sat, saturated(hmul_rn(a, b)))                                    \
-  ASTPORT_BINARY(T, T2, hmax, hmax2, pick(a, b, true, false))                                             \
-  ASTPORT_BINARY(T, T2, hmin, hmin2, pick(a, b, false, false))                                            \
-  ASTPORT_BINARY(T, T2, hmax_nan, hmax2_nan, pick(a, b, true, true))                                      \
-  ASTPORT_BINARY(T, T2, hmin_nan, hmin2_nan, pick(a, b, false, true))                                     \
-  ASTPORT_TERNARY(T, T2, hfma_sat, hfma2_sat, saturated(__hfma(a, b, c)))                                 \
-  ASTPORT_TERNARY(T, T2, hfma_relu, hfma2_relu, hmax_nan(__hfma(a, b, c), nearest<T>(0)))                 \
-  ASTPORT_UNARY(T, T2, htanh, h2tanh, nearest<T>(::tanhf(value(a))))             \
-  ASTPORT_UNARY(T, T2, htanh_approx, h2tanh_approx, htanh(a))                    \
-  ASTPORT_COMPARISON(T, T2, eq, x == y)                                                                   \
-  ASTPORT_COMPARISON(T, T2, ne, x < y || x > y)                                                           \
-  ASTPORT_COMPARISON(T, T2, lt, x < y)                                                                    \
-  ASTPORT_COMPARISON(T, T2, le, x <= y)                                                                   \
-  ASTPORT_COMPARISON(T, T2, gt, x > y)                                                                    \
-  ASTPORT_COMPARISON(T, T2, ge, x >= y)                                                                   \
-  ASTPORT_COMPARISON(T, T2, equ, !(x < y || x > y))                                                       \
-  ASTPORT_COMPARISON(T, T2, neu, x != y)                                                                  \
-  ASTPORT_COMPARISON(T, T2, ltu, !(x >= y))                                                               \
-  ASTPORT_COMPARISON(T, T2, leu, !(x > y))                                                                \
-  ASTPORT_COMPARISON(T, T2, gtu, !(x <= y))                                                               \
-  ASTPORT_COMPARISON(T, T2, geu, !(x < y))                                                                \
-  ASTPORT_FUNCTION T2 hisnan2(T2 a) { return hneu2(a, a); }                                               \
-  ASTPORT_FUNCTION int hisinf(T a) { return __builtin_isinf_sign(narrow::value(a)); }                     \
-  /* a * b + c, where each pair is a complex number. */                                                   \
-  ASTPORT_DEVICE_FUNCTION T2 hcmadd(T2 a, T2 b, T2 c) {                                                   \
-    return T2(__hfma(__hneg(a.y), b.y, __hfma(a.x, b.x, c.x)), __hfma(a.y, b.x, __hfma(a.x, b.y, c.y)));  \
+#define ASTPORT_FORMAT(T, T2)                                                                            \
+  ASTPORT_BINARY(T, T2, hadd_rn, hadd2_rn, nearest<T>(value(a) + value(b)))                              \
+  ASTPORT_BINARY(T, T2, hsub_rn, hsub2_rn, nearest<T>(value(a) - value(b)))                              \
+  ASTPORT_BINARY(T, T2, hmul_rn, hmul2_rn, nearest<T>(value(a) * value(b)))                              \
+  ASTPORT_BINARY(T, T2, hadd_sat, hadd2_sat, saturated(hadd_rn(a, b)))                                   \
+  ASTPORT_BINARY(T, T2, hsub_sat, hsub2_sat, saturated(hsub_rn(a, b)))                                   \
+  ASTPORT_BINARY(T, T2, hmul_sat, hmul2_sat, saturated(hmul_rn(a, b)))                                   \
+  ASTPORT_BINARY(T, T2, hmax, hmax2, pick(a, b, true, false))                                            \
+  ASTPORT_BINARY(T, T2, hmin, hmin2, pick(a, b, false, false))                                           \
+  ASTPORT_BINARY(T, T2, hmax_nan, hmax2_nan, pick(a, b, true, true))                                     \
+  ASTPORT_BINARY(T, T2, hmin_nan, hmin2_nan, pick(a, b, false, true))                                    \
+  ASTPORT_TERNARY(T, T2, hfma_sat, hfma2_sat, saturated(__hfma(a, b, c)))                                \
+  ASTPORT_TERNARY(T, T2, hfma_relu, hfma2_relu, hmax_nan(__hfma(a, b, c), nearest<T>(0)))                \
+  ASTPORT_UNARY(T, T2, htanh, h2tanh, nearest<T>(::tanhf(value(a))))                                     \
+  ASTPORT_UNARY(T, T2, htanh_approx, h2tanh_approx, htanh(a))                                            \
+  ASTPORT_COMPARISON(T, T2, eq, x == y)                                                                  \
+  ASTPORT_COMPARISON(T, T2, ne, x < y || y < x)                                                             \
+  ASTPORT_COMPARISON(T, T2, lt, x < y)                                                                   \
+  ASTPORT_COMPARISON(T, T2, le, x <= y)                                                                  \
+  ASTPORT_COMPARISON(T, T2, gt, x > y)                                                                   \
+  ASTPORT_COMPARISON(T, T2, ge, x >= y)                                                                  \
+  ASTPORT_COMPARISON(T, T2, equ, !(x < y || x > y))                                                      \
+  ASTPORT_COMPARISON(T, T2, neu, x != y)                                                                 \
+  ASTPORT_COMPARISON(T, T2, ltu, !(x >= y))                                                              \
+  ASTPORT_COMPARISON(T, T2, leu, !(x > y))                                                               \
+  ASTPORT_COMPARISON(T, T2, gtu, !(x <= y))                                                              \
+  ASTPORT_COMPARISON(T, T2, geu, !(x < y))                                                               \
+  ASTPORT_FUNCTION T2 hisnan2(T2 a) { return hneu2(a, a); }                                              \
+  ASTPORT_FUNCTION int hisinf(T a) { return __builtin_isinf_sign(narrow::value(a)); }                    \
+  /* a * b + c, where each pair is a complex number. */                                                  \
+  ASTPORT_DEVICE_FUNCTION T2 hcmadd(T2 a, T2 b, T2 c) {                                                  \
+    return T2(__hfma(__hneg(a.y), b.y, __hfma(a.x, b.x, c.x)), __hfma(a.y, b.x, __hfma(a.x, b.y, c.y))); \
   }
 
 ASTPORT_FORMAT(__half, __half2)

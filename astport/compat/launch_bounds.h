@@ -6,7 +6,8 @@
 #include "warp_size.h"
 
 // HIP's arguments, from CUDA's. Those may hold the commas of templates.
-#define ASTPORT_FROM_CUDA_BOUNDS(...) astport::threads_per_block(__VA_ARGS__), astport::waves_per_simd(__VA_ARGS__)
+#define ASTPORT_FROM_CUDA_BOUNDS(...) \
+  astport::threads_per_block(__VA_ARGS__), astport::waves_per_simd(__VA_ARGS__)
 
 namespace astport {
 

@@ -7,7 +7,12 @@
 namespace astport {
 
 // The values are those of clang's __MEMORY_SCOPE_* macros.
-enum thread_scope { thread_scope_system = 0, thread_scope_device = 1, thread_scope_block = 2, thread_scope_thread = 4 };
+enum thread_scope {
+  thread_scope_system = 0,
+  thread_scope_device = 1,
+  thread_scope_block = 2,
+  thread_scope_thread = 4
+};
 
 namespace atomics {
 
@@ -43,7 +48,8 @@ ASTPORT_FUNCTION void store(T* address, T value, access how) {
 
 template <class T>
 ASTPORT_FUNCTION T exchange(T* address, T value, access how) {
-  return bits::cast<T>(ASTPORT_ATOMIC(exchange_n, how, as_word(address), bits::of(value), ASTPORT_ORDER(how)));
+  return bits::cast<T>(
+      ASTPORT_ATOMIC(exchange_n, how, as_word(address), bits::of(value), ASTPORT_ORDER(how)));
 }
 
 // Returns the old value. It compares bits, not values.
@@ -51,11 +57,11 @@ template <class T>
 ASTPORT_FUNCTION T compare_and_swap(T* address, T expected, T desired, access how) {
   auto seen = bits::of(expected);
   if (how.ordered)
-    ASTPORT_ATOMIC(compare_exchange_n, how, as_word(address), &seen, bits::of(desired), false, __ATOMIC_SEQ_CST,
-                   __ATOMIC_SEQ_CST);
+    ASTPORT_ATOMIC(compare_exchange_n, how, as_word(address), &seen, bits::of(desired), false,
+                   __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
   else
-    ASTPORT_ATOMIC(compare_exchange_n, how, as_word(address), &seen, bits::of(desired), false, __ATOMIC_RELAXED,
-                   __ATOMIC_RELAXED);
+    ASTPORT_ATOMIC(compare_exchange_n, how, as_word(address), &seen, bits::of(desired), false,
+                   __ATOMIC_RELAXED, __ATOMIC_RELAXED);
   return bits::cast<T>(seen);
 }
 
@@ -70,16 +76,16 @@ ASTPORT_FUNCTION T update(T* address, access how, Change change) {
 }
 
 // Each of these is one instruction for the types that the compiler knows it for, else a loop.
-#define ASTPORT_LOOP(name, applies, result)                                                           \
-  template <class T>                                                                                  \
-  ASTPORT_FUNCTION typename std::enable_if<applies, T>::type name(T* address, T value, access how) {  \
-    return update(address, how, [value](T old) { return result; });                                   \
+#define ASTPORT_LOOP(name, applies, result)                                                          \
+  template <class T>                                                                                 \
+  ASTPORT_FUNCTION typename std::enable_if<applies, T>::type name(T* address, T value, access how) { \
+    return update(address, how, [value](T old) { return result; });                                  \
   }
-#define ASTPORT_FETCH(name, known, result)                                                          \
-  template <class T>                                                                                \
-  ASTPORT_FUNCTION typename std::enable_if<known, T>::type name(T* address, T value, access how) {  \
-    return ASTPORT_ATOMIC(name, how, address, value, ASTPORT_ORDER(how));                           \
-  }                                                                                                 \
+#define ASTPORT_FETCH(name, known, result)                                                         \
+  template <class T>                                                                               \
+  ASTPORT_FUNCTION typename std::enable_if<known, T>::type name(T* address, T value, access how) { \
+    return ASTPORT_ATOMIC(name, how, address, value, ASTPORT_ORDER(how));                          \
+  }                                                                                                \
   ASTPORT_LOOP(name, !known, result)
 
 #ifdef __HIPCC__

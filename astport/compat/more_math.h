@@ -62,15 +62,21 @@ namespace more_math {
 template <class T>
 using if_float = typename std::enable_if<std::is_same<T, float>::value, float>::type;
 
-#define ASTPORT_FOR_FLOAT(name) \
-  template <class T>            \
-  ASTPORT_FUNCTION if_float<T> name(T x) { return name##f(x); }
-#define ASTPORT_FOR_HOST(name)                                              \
-  template <class = void>                                                   \
-  __host__ inline double name(double x) { return on_host::name(x); }        \
-  template <class = void>                                                   \
-  __host__ inline float name##f(float x) { return on_host::name(x); }       \
-  using ::name##f;                                                          \
+#define ASTPORT_FOR_FLOAT(name)            \
+  template <class T>                       \
+  ASTPORT_FUNCTION if_float<T> name(T x) { \
+    return name##f(x);                     \
+  }
+#define ASTPORT_FOR_HOST(name)             \
+  template <class = void>                  \
+  __host__ inline double name(double x) {  \
+    return on_host::name(x);               \
+  }                                        \
+  template <class = void>                  \
+  __host__ inline float name##f(float x) { \
+    return on_host::name(x);               \
+  }                                        \
+  using ::name##f;                         \
   ASTPORT_FOR_FLOAT(name)
 
 ASTPORT_FOR_HOST(rsqrt)
@@ -112,7 +118,7 @@ ASTPORT_FUNCTION void sincos(float x, float* sine, float* cosine) {
 }  // namespace more_math
 }  // namespace astport
 
-#define ASTPORT_EXPORT(name)       \
+#define ASTPORT_EXPORT(name)      \
   using astport::more_math::name; \
   using astport::more_math::name##f;
 ASTPORT_EXPORT(rsqrt)

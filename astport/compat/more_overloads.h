@@ -36,21 +36,23 @@ using if_narrow_pair = if_one_of<T, __half2, __hip_bfloat162>;
 // A project may switch HIP's operators on half off, so these do not use them.
 template <class T>
 ASTPORT_DEVICE_FUNCTION T atomicAdd(T* address, if_narrow<T> value) {
-  return atomics::update(address, {false, thread_scope_device}, [value](T old) { return __hadd(old, value); });
+  return atomics::update(address, {false, thread_scope_device},
+                         [value](T old) { return __hadd(old, value); });
 }
 template <class T>
 ASTPORT_DEVICE_FUNCTION T atomicAdd(T* address, if_narrow_pair<T> value) {
-  return atomics::update(address, {false, thread_scope_device}, [value](T old) { return __hadd2(old, value); });
+  return atomics::update(address, {false, thread_scope_device},
+                         [value](T old) { return __hadd2(old, value); });
 }
 
-#define ASTPORT_ATOMIC(name, operation, ...)                                              \
-  template <class T>                                                                      \
-  ASTPORT_DEVICE_FUNCTION T name(T* address, if_one_of<T, __VA_ARGS__> value) {           \
-    return atomics::operation(address, value, {false, thread_scope_device});              \
-  }                                                                                       \
-  template <class T>                                                                      \
-  ASTPORT_DEVICE_FUNCTION T name##_system(T* address, if_one_of<T, __VA_ARGS__> value) {  \
-    return atomics::operation(address, value, {false, thread_scope_system});              \
+#define ASTPORT_ATOMIC(name, operation, ...)                                             \
+  template <class T>                                                                     \
+  ASTPORT_DEVICE_FUNCTION T name(T* address, if_one_of<T, __VA_ARGS__> value) {          \
+    return atomics::operation(address, value, {false, thread_scope_device});             \
+  }                                                                                      \
+  template <class T>                                                                     \
+  ASTPORT_DEVICE_FUNCTION T name##_system(T* address, if_one_of<T, __VA_ARGS__> value) { \
+    return atomics::operation(address, value, {false, thread_scope_system});             \
   }
 ASTPORT_ATOMIC(atomicAdd, fetch_add, float2, float4)
 ASTPORT_ATOMIC(atomicAnd, fetch_and, long long)
@@ -59,7 +61,8 @@ ASTPORT_ATOMIC(atomicXor, fetch_xor, long long)
 #undef ASTPORT_ATOMIC
 
 template <class T>
-ASTPORT_DEVICE_FUNCTION T atomicCAS(T* address, if_one_of<T, unsigned short> expected, bits::as_given<T> desired) {
+ASTPORT_DEVICE_FUNCTION T atomicCAS(T* address, if_one_of<T, unsigned short> expected,
+                                    bits::as_given<T> desired) {
   return atomics::compare_and_swap(address, expected, desired, {false, thread_scope_device});
 }
 
@@ -68,9 +71,21 @@ ASTPORT_DEVICE_FUNCTION if_one_of<T, ushort4, __hip_bfloat16, __hip_bfloat162> _
   return *address;
 }
 
+// HIP has a signed and an unsigned form of each, so a third type, such as uint64_t, fits neither better.
+template <class T>
+ASTPORT_DEVICE_FUNCTION int __ffs(T x) {
+  return __builtin_ffs(x);
+}
+template <class T>
+ASTPORT_DEVICE_FUNCTION int __ffsll(T x) {
+  return __builtin_ffsll(x);
+}
+
 }  // namespace more_overloads
 }  // namespace astport
 
+using astport::more_overloads::__ffs;
+using astport::more_overloads::__ffsll;
 using astport::more_overloads::__ldg;
 using astport::more_overloads::atomicAdd;
 using astport::more_overloads::atomicAdd_system;

@@ -71,8 +71,9 @@ ASTPORT_FUNCTION int average(int x, int y) { return (x + y + (x + y >= 0)) >> 1;
   ASTPORT_PARTS(name##2, sign##16, (unsigned a, unsigned b), b, result) \
   ASTPORT_PARTS(name##4, sign##8, (unsigned a, unsigned b), b, result)
 // Where the test holds, vcmp gives a part of all ones and vset gives 1.
-#define ASTPORT_COMPARE(name, sign, test) \
-  ASTPORT_BINARY(vcmp##name, sign, -(test)) ASTPORT_BINARY(vset##name, sign, +(test))
+#define ASTPORT_COMPARE(name, sign, test)   \
+  ASTPORT_BINARY(vcmp##name, sign, -(test)) \
+  ASTPORT_BINARY(vset##name, sign, +(test))
 
 ASTPORT_UNARY(vabs, s, magnitude(x))
 ASTPORT_UNARY(vabsss, s, clamp<Part>(magnitude(x)))

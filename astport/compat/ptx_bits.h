@@ -40,10 +40,10 @@ ASTPORT_DEVICE_FUNCTION T merge(T mask, T where_set, T where_clear) {
   return (where_set & mask) | (where_clear & ~mask);
 }
 
-#define ASTPORT_DEFINE(name, parameters, result)       \
-  template <class T>                                   \
-  ASTPORT_DEVICE_FUNCTION Register name parameters {   \
-    return result;                                     \
+#define ASTPORT_DEFINE(name, parameters, result)     \
+  template <class T>                                 \
+  ASTPORT_DEVICE_FUNCTION Register name parameters { \
+    return result;                                   \
   }
 ASTPORT_DEFINE(shl, (T a, u32 count), left(a, count))
 ASTPORT_DEFINE(shr, (T a, u32 count), right(a, count))
@@ -54,7 +54,8 @@ ASTPORT_DEFINE(brev, (T a), T(sizeof(T) == 8 ? __builtin_bitreverse64(a) : __bui
 ASTPORT_DEFINE(bfind, (T a), width<T> - 1 - leading_zeros(a < 0 ? ~a : a))
 ASTPORT_DEFINE(bfind_shiftamt, (T a), (a < 0 ? ~a : a) == 0 ? ~0u : leading_zeros(a < 0 ? ~a : a))
 ASTPORT_DEFINE(bfe, (T a, u8 start, u8 length), extend(right(a, start), length))
-ASTPORT_DEFINE(bfi, (T field, T a, u8 start, u8 length), merge(left(low_bits<T>(length), start), left(field, start), a))
+ASTPORT_DEFINE(bfi, (T field, T a, u8 start, u8 length),
+               merge(left(low_bits<T>(length), start), left(field, start), a))
 ASTPORT_DEFINE(szext_clamp, (T a, u32 length), extend(a, length))
 ASTPORT_DEFINE(szext_wrap, (T a, u32 length), extend(a, length % 32))
 ASTPORT_DEFINE(bmsk_clamp, (u32 start, u32 length), left(low_bits<T>(length), start))
@@ -106,16 +107,34 @@ ASTPORT_PTX_BITS(ASTPORT_PTX_TYPED, cnot)
 ASTPORT_PTX_WORDS(ASTPORT_PTX_TYPED, bfe)
 ASTPORT_PTX_WORDS(ASTPORT_PTX_TYPED, bfind)
 ASTPORT_PTX_WORDS(ASTPORT_PTX_TYPED, bfind_shiftamt)
-ASTPORT_PTX_TYPED(szext_clamp, s32) ASTPORT_PTX_TYPED(szext_clamp, u32)
-ASTPORT_PTX_TYPED(szext_wrap, s32) ASTPORT_PTX_TYPED(szext_wrap, u32)
+ASTPORT_PTX_TYPED(szext_clamp, s32)
+ASTPORT_PTX_TYPED(szext_clamp, u32)
+ASTPORT_PTX_TYPED(szext_wrap, s32)
+ASTPORT_PTX_TYPED(szext_wrap, u32)
 
 #define ASTPORT_B32(name) ASTPORT_PTX_TYPED(name, b32)
-#define ASTPORT_B32_B64(name) ASTPORT_B32(name) ASTPORT_PTX_TYPED(name, b64)
-ASTPORT_B32_B64(popc) ASTPORT_B32_B64(clz) ASTPORT_B32_B64(brev) ASTPORT_B32_B64(bfi)
-ASTPORT_B32(bmsk_clamp) ASTPORT_B32(bmsk_wrap) ASTPORT_B32(fns) ASTPORT_B32(lop3)
-ASTPORT_B32(shf_l_wrap) ASTPORT_B32(shf_l_clamp) ASTPORT_B32(shf_r_wrap) ASTPORT_B32(shf_r_clamp)
-ASTPORT_B32(prmt) ASTPORT_B32(prmt_f4e) ASTPORT_B32(prmt_b4e) ASTPORT_B32(prmt_rc8)
-ASTPORT_B32(prmt_ecl) ASTPORT_B32(prmt_ecr) ASTPORT_B32(prmt_rc16)
+#define ASTPORT_B32_B64(name) \
+  ASTPORT_B32(name)           \
+  ASTPORT_PTX_TYPED(name, b64)
+ASTPORT_B32_B64(popc)
+ASTPORT_B32_B64(clz)
+ASTPORT_B32_B64(brev)
+ASTPORT_B32_B64(bfi)
+ASTPORT_B32(bmsk_clamp)
+ASTPORT_B32(bmsk_wrap)
+ASTPORT_B32(fns)
+ASTPORT_B32(lop3)
+ASTPORT_B32(shf_l_wrap)
+ASTPORT_B32(shf_l_clamp)
+ASTPORT_B32(shf_r_wrap)
+ASTPORT_B32(shf_r_clamp)
+ASTPORT_B32(prmt)
+ASTPORT_B32(prmt_f4e)
+ASTPORT_B32(prmt_b4e)
+ASTPORT_B32(prmt_rc8)
+ASTPORT_B32(prmt_ecl)
+ASTPORT_B32(prmt_ecr)
+ASTPORT_B32(prmt_rc16)
 #undef ASTPORT_B32_B64
 #undef ASTPORT_B32
 

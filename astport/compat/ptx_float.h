@@ -25,17 +25,19 @@ ASTPORT_DEVICE_FUNCTION T flushed(T x) {
 template <class T>
 using computed = either<std::is_same<T, f16>::value, _Float16, decltype(widen(T()))>;
 
-ASTPORT_DEVICE_FUNCTION _Float16 fused(_Float16 a, _Float16 b, _Float16 c) { return __builtin_fmaf16(a, b, c); }
+ASTPORT_DEVICE_FUNCTION _Float16 fused(_Float16 a, _Float16 b, _Float16 c) {
+  return __builtin_fmaf16(a, b, c);
+}
 using rounded::fused;
 
 // Each operation is a type, so that `apply` serves all. Its operands a, b and c are of one type.
-#define ASTPORT_OPERATION(name, parameters, result)            \
-  struct name {                                                \
-    template <class T>                                         \
-    static ASTPORT_DEVICE_FUNCTION T of parameters {           \
-      ASTPORT_EXACT_FP                                         \
-      return result;                                           \
-    }                                                          \
+#define ASTPORT_OPERATION(name, parameters, result)  \
+  struct name {                                      \
+    template <class T>                               \
+    static ASTPORT_DEVICE_FUNCTION T of parameters { \
+      ASTPORT_EXACT_FP                               \
+      return result;                                 \
+    }                                                \
   };
 ASTPORT_OPERATION(add, (T a, T b), a + b)
 ASTPORT_OPERATION(sub, (T a, T b), a - b)
@@ -82,11 +84,11 @@ struct apply<Op, two<T>, Flush> {
 };
 
 // The same arithmetic in a directed mode.
-#define ASTPORT_DIRECTED(name, parameters, result)       \
-  template <class T, bool Flush>                         \
-  ASTPORT_DEVICE_FUNCTION Register name parameters {     \
-    const auto kept = apply<same, T, Flush>::kept;       \
-    return kept(rounded::result);                        \
+#define ASTPORT_DIRECTED(name, parameters, result)   \
+  template <class T, bool Flush>                     \
+  ASTPORT_DEVICE_FUNCTION Register name parameters { \
+    const auto kept = apply<same, T, Flush>::kept;   \
+    return kept(rounded::result);                    \
   }
 ASTPORT_DIRECTED(directed_add, (T a, T b, rounding mode), add(kept(a), kept(b), mode))
 ASTPORT_DIRECTED(directed_sub, (T a, T b, rounding mode), add(kept(a), -kept(b), mode))
@@ -117,10 +119,10 @@ ASTPORT_DEVICE_FUNCTION Register whole(T a, rounding mode = rn) {
   return convert<T>(round_to_whole(widen(a), mode));
 }
 
-#define ASTPORT_TEST(name, result)                   \
-  template <class T>                                 \
-  ASTPORT_DEVICE_FUNCTION Register name(T a) {       \
-    return bool(result);                             \
+#define ASTPORT_TEST(name, result)             \
+  template <class T>                           \
+  ASTPORT_DEVICE_FUNCTION Register name(T a) { \
+    return bool(result);                       \
   }
 ASTPORT_TEST(finite, __builtin_isfinite(a))
 ASTPORT_TEST(infinite, __builtin_isinf(a))
@@ -132,43 +134,88 @@ ASTPORT_TEST(subnormal, flushed(a) == 0 && a != 0)
 
 }  // namespace real
 
-#define ASTPORT_TYPED(name, T)                                 \
+#define ASTPORT_TYPED(name, T)                                   \
   ASTPORT_PTX(name##_##T, real::apply<real::name, T, false>::to) \
   ASTPORT_PTX(name##_ftz_##T, real::apply<real::name, T, true>::to)
 #define ASTPORT_WIDE(each, name) each(name, f32) each(name, f64)
 #define ASTPORT_NARROW(each, name) each(name, f16) each(name, f16x2) each(name, bf16) each(name, bf16x2)
-#define ASTPORT_ALL(name) ASTPORT_WIDE(ASTPORT_TYPED, name) ASTPORT_NARROW(ASTPORT_TYPED, name)
-ASTPORT_ALL(add) ASTPORT_ALL(sub) ASTPORT_ALL(mul) ASTPORT_ALL(fma) ASTPORT_ALL(neg) ASTPORT_ALL(abs)
-ASTPORT_ALL(min) ASTPORT_ALL(max) ASTPORT_ALL(min_NaN) ASTPORT_ALL(max_NaN) ASTPORT_ALL(sat) ASTPORT_ALL(relu)
-ASTPORT_ALL(ex2_approx) ASTPORT_ALL(tanh_approx)
-ASTPORT_WIDE(ASTPORT_TYPED, div) ASTPORT_WIDE(ASTPORT_TYPED, rcp) ASTPORT_WIDE(ASTPORT_TYPED, sqrt)
-ASTPORT_WIDE(ASTPORT_TYPED, copysign) ASTPORT_WIDE(ASTPORT_TYPED, rsqrt_approx)
-ASTPORT_TYPED(sin_approx, f32) ASTPORT_TYPED(cos_approx, f32) ASTPORT_TYPED(lg2_approx, f32)
+#define ASTPORT_ALL(name)           \
+  ASTPORT_WIDE(ASTPORT_TYPED, name) \
+  ASTPORT_NARROW(ASTPORT_TYPED, name)
+ASTPORT_ALL(add)
+ASTPORT_ALL(sub)
+ASTPORT_ALL(mul)
+ASTPORT_ALL(fma)
+ASTPORT_ALL(neg)
+ASTPORT_ALL(abs)
+ASTPORT_ALL(min)
+ASTPORT_ALL(max)
+ASTPORT_ALL(min_NaN)
+ASTPORT_ALL(max_NaN)
+ASTPORT_ALL(sat)
+ASTPORT_ALL(relu)
+ASTPORT_ALL(ex2_approx)
+ASTPORT_ALL(tanh_approx)
+ASTPORT_WIDE(ASTPORT_TYPED, div)
+ASTPORT_WIDE(ASTPORT_TYPED, rcp)
+ASTPORT_WIDE(ASTPORT_TYPED, sqrt)
+ASTPORT_WIDE(ASTPORT_TYPED, copysign)
+ASTPORT_WIDE(ASTPORT_TYPED, rsqrt_approx)
+ASTPORT_TYPED(sin_approx, f32)
+ASTPORT_TYPED(cos_approx, f32)
+ASTPORT_TYPED(lg2_approx, f32)
 ASTPORT_PTX(ftz_f32, real::apply<real::same, f32, true>::to)
 ASTPORT_PTX(ftz_f16, real::apply<real::same, f16, true>::to)
 
-#define ASTPORT_DIRECTED(name)                                         \
-  ASTPORT_PTX(name##_directed_f32, real::directed_##name<f32, false>)  \
+#define ASTPORT_DIRECTED(name)                                           \
+  ASTPORT_PTX(name##_directed_f32, real::directed_##name<f32, false>)    \
   ASTPORT_PTX(name##_directed_ftz_f32, real::directed_##name<f32, true>) \
   ASTPORT_PTX(name##_directed_f64, real::directed_##name<f64, false>)
-ASTPORT_DIRECTED(add) ASTPORT_DIRECTED(sub) ASTPORT_DIRECTED(mul) ASTPORT_DIRECTED(fma)
-ASTPORT_DIRECTED(div) ASTPORT_DIRECTED(rcp) ASTPORT_DIRECTED(sqrt)
+ASTPORT_DIRECTED(add)
+ASTPORT_DIRECTED(sub)
+ASTPORT_DIRECTED(mul)
+ASTPORT_DIRECTED(fma)
+ASTPORT_DIRECTED(div)
+ASTPORT_DIRECTED(rcp)
+ASTPORT_DIRECTED(sqrt)
 
 #define ASTPORT_TEST(name, T) ASTPORT_PTX(testp_##name##_##T, real::name<T>)
-ASTPORT_WIDE(ASTPORT_TEST, finite) ASTPORT_WIDE(ASTPORT_TEST, infinite) ASTPORT_WIDE(ASTPORT_TEST, number)
-ASTPORT_WIDE(ASTPORT_TEST, notanumber) ASTPORT_WIDE(ASTPORT_TEST, normal) ASTPORT_WIDE(ASTPORT_TEST, subnormal)
+ASTPORT_WIDE(ASTPORT_TEST, finite)
+ASTPORT_WIDE(ASTPORT_TEST, infinite)
+ASTPORT_WIDE(ASTPORT_TEST, number)
+ASTPORT_WIDE(ASTPORT_TEST, notanumber)
+ASTPORT_WIDE(ASTPORT_TEST, normal)
+ASTPORT_WIDE(ASTPORT_TEST, subnormal)
 
 // cvt_s32_f32 and the rest. Between integers there is cvt_sat too. round_f32 rounds to a whole number.
 #define ASTPORT_CVT(To, From) ASTPORT_PTX(cvt_##To##_##From, real::cvt<To, From>)
 #define ASTPORT_CVT_SAT(To, From) ASTPORT_PTX(cvt_sat_##To##_##From, real::cvt_sat<To, From>)
-#define ASTPORT_FROM_INTEGERS(each, To) ASTPORT_PTX_INTEGERS(each, To) each(To, s8) each(To, u8)
-#define ASTPORT_TO(To) \
-  ASTPORT_FROM_INTEGERS(ASTPORT_CVT, To) ASTPORT_WIDE(ASTPORT_CVT, To) ASTPORT_CVT(To, f16) ASTPORT_CVT(To, bf16)
-#define ASTPORT_TO_INTEGER(To) ASTPORT_TO(To) ASTPORT_FROM_INTEGERS(ASTPORT_CVT_SAT, To)
-#define ASTPORT_TO_FLOAT(To) ASTPORT_TO(To) ASTPORT_PTX(round_##To, real::whole<To>)
-ASTPORT_TO_INTEGER(s8) ASTPORT_TO_INTEGER(s16) ASTPORT_TO_INTEGER(s32) ASTPORT_TO_INTEGER(s64)
-ASTPORT_TO_INTEGER(u8) ASTPORT_TO_INTEGER(u16) ASTPORT_TO_INTEGER(u32) ASTPORT_TO_INTEGER(u64)
-ASTPORT_TO_FLOAT(f16) ASTPORT_TO_FLOAT(bf16) ASTPORT_TO_FLOAT(f32) ASTPORT_TO_FLOAT(f64)
+#define ASTPORT_FROM_INTEGERS(each, To) \
+  ASTPORT_PTX_INTEGERS(each, To)        \
+  each(To, s8) each(To, u8)
+#define ASTPORT_TO(To)                   \
+  ASTPORT_FROM_INTEGERS(ASTPORT_CVT, To) \
+  ASTPORT_WIDE(ASTPORT_CVT, To)          \
+  ASTPORT_CVT(To, f16)                   \
+  ASTPORT_CVT(To, bf16)
+#define ASTPORT_TO_INTEGER(To) \
+  ASTPORT_TO(To)               \
+  ASTPORT_FROM_INTEGERS(ASTPORT_CVT_SAT, To)
+#define ASTPORT_TO_FLOAT(To) \
+  ASTPORT_TO(To)             \
+  ASTPORT_PTX(round_##To, real::whole<To>)
+ASTPORT_TO_INTEGER(s8)
+ASTPORT_TO_INTEGER(s16)
+ASTPORT_TO_INTEGER(s32)
+ASTPORT_TO_INTEGER(s64)
+ASTPORT_TO_INTEGER(u8)
+ASTPORT_TO_INTEGER(u16)
+ASTPORT_TO_INTEGER(u32)
+ASTPORT_TO_INTEGER(u64)
+ASTPORT_TO_FLOAT(f16)
+ASTPORT_TO_FLOAT(bf16)
+ASTPORT_TO_FLOAT(f32)
+ASTPORT_TO_FLOAT(f64)
 ASTPORT_PTX(cvt_f16x2_f32, real::cvt_two<f16>)
 ASTPORT_PTX(cvt_bf16x2_f32, real::cvt_two<bf16>)
 

@@ -12,8 +12,9 @@ namespace ptx {
 namespace op {
 
 template <class T>
-using wide = either<std::is_signed<T>::value, either<sizeof(T) == 2, s32, either<sizeof(T) == 4, s64, __int128>>,
-                    either<sizeof(T) == 2, u32, either<sizeof(T) == 4, u64, unsigned __int128>>>;
+using wide =
+    either<std::is_signed<T>::value, either<sizeof(T) == 2, s32, either<sizeof(T) == 4, s64, __int128>>,
+           either<sizeof(T) == 2, u32, either<sizeof(T) == 4, u64, unsigned __int128>>>;
 
 template <class T>
 ASTPORT_DEVICE_FUNCTION T high_product(T a, T b) {
@@ -27,10 +28,10 @@ ASTPORT_DEVICE_FUNCTION u64 product24(T a, T b) {
 }
 
 // Sums are taken in u64, where they wrap.
-#define ASTPORT_DEFINE(name, parameters, result)       \
-  template <class T>                                   \
-  ASTPORT_DEVICE_FUNCTION Register name parameters {   \
-    return result;                                     \
+#define ASTPORT_DEFINE(name, parameters, result)     \
+  template <class T>                                 \
+  ASTPORT_DEVICE_FUNCTION Register name parameters { \
+    return result;                                   \
   }
 ASTPORT_DEFINE(add, (T a, T b), T(u64(a) + b))
 ASTPORT_DEFINE(sub, (T a, T b), T(u64(a) - b))
@@ -94,14 +95,22 @@ enum video { vadd, vsub, vabsdiff, vavrg, vmin, vmax, vshl_clamp, vshr_clamp };
 
 ASTPORT_DEVICE_FUNCTION s64 exactly(video which, s64 x, s64 y) {
   switch (which) {
-    case vadd: return x + y;
-    case vsub: return x - y;
-    case vabsdiff: return most(x, y) - least(x, y);
-    case vavrg: return packed::average(x, y);
-    case vmin: return least(x, y);
-    case vmax: return most(x, y);
-    case vshl_clamp: return u64(x) << least<s64>(y, 32);
-    default: return x >> least<s64>(y, 32);
+    case vadd:
+      return x + y;
+    case vsub:
+      return x - y;
+    case vabsdiff:
+      return most(x, y) - least(x, y);
+    case vavrg:
+      return packed::average(x, y);
+    case vmin:
+      return least(x, y);
+    case vmax:
+      return most(x, y);
+    case vshl_clamp:
+      return u64(x) << least<s64>(y, 32);
+    default:
+      return x >> least<s64>(y, 32);
   }
 }
 
@@ -127,8 +136,17 @@ ASTPORT_DEVICE_FUNCTION Register video_word(T a, T b, u32 c = 0) {
 }  // namespace op
 
 #define ASTPORT_ALL(name) ASTPORT_PTX_INTEGERS(ASTPORT_PTX_TYPED, name)
-ASTPORT_ALL(add) ASTPORT_ALL(sub) ASTPORT_ALL(sad) ASTPORT_ALL(min) ASTPORT_ALL(max) ASTPORT_ALL(div) ASTPORT_ALL(rem)
-ASTPORT_ALL(mul_lo) ASTPORT_ALL(mul_hi) ASTPORT_ALL(mad_lo) ASTPORT_ALL(mad_hi)
+ASTPORT_ALL(add)
+ASTPORT_ALL(sub)
+ASTPORT_ALL(sad)
+ASTPORT_ALL(min)
+ASTPORT_ALL(max)
+ASTPORT_ALL(div)
+ASTPORT_ALL(rem)
+ASTPORT_ALL(mul_lo)
+ASTPORT_ALL(mul_hi)
+ASTPORT_ALL(mad_lo)
+ASTPORT_ALL(mad_hi)
 #undef ASTPORT_ALL
 ASTPORT_PTX_SIGNED(ASTPORT_PTX_TYPED, abs)
 ASTPORT_PTX_SIGNED(ASTPORT_PTX_TYPED, neg)
@@ -136,35 +154,54 @@ ASTPORT_PTX_TYPED(add_sat, s32)
 ASTPORT_PTX_TYPED(sub_sat, s32)
 
 #define ASTPORT_CHAIN(name) ASTPORT_PTX_WORDS(ASTPORT_PTX_TYPED, name)
-ASTPORT_CHAIN(add_cc) ASTPORT_CHAIN(addc) ASTPORT_CHAIN(addc_cc)
-ASTPORT_CHAIN(sub_cc) ASTPORT_CHAIN(subc) ASTPORT_CHAIN(subc_cc)
-ASTPORT_CHAIN(mad_lo_cc) ASTPORT_CHAIN(madc_lo) ASTPORT_CHAIN(madc_lo_cc)
-ASTPORT_CHAIN(mad_hi_cc) ASTPORT_CHAIN(madc_hi) ASTPORT_CHAIN(madc_hi_cc)
+ASTPORT_CHAIN(add_cc)
+ASTPORT_CHAIN(addc)
+ASTPORT_CHAIN(addc_cc)
+ASTPORT_CHAIN(sub_cc)
+ASTPORT_CHAIN(subc)
+ASTPORT_CHAIN(subc_cc)
+ASTPORT_CHAIN(mad_lo_cc)
+ASTPORT_CHAIN(madc_lo)
+ASTPORT_CHAIN(madc_lo_cc)
+ASTPORT_CHAIN(mad_hi_cc)
+ASTPORT_CHAIN(madc_hi)
+ASTPORT_CHAIN(madc_hi_cc)
 #undef ASTPORT_CHAIN
 
 // In the macros below, x and y are the signs of types: s or u.
-#define ASTPORT_DOTS(x, y)                                                 \
-  ASTPORT_PTX(dp4a_##x##32_##y##32, op::dot<x##8, y##8, 0>)                \
-  ASTPORT_PTX(dp2a_lo_##x##32_##y##32, op::dot<x##16, y##8, 0>)            \
+#define ASTPORT_DOTS(x, y)                                      \
+  ASTPORT_PTX(dp4a_##x##32_##y##32, op::dot<x##8, y##8, 0>)     \
+  ASTPORT_PTX(dp2a_lo_##x##32_##y##32, op::dot<x##16, y##8, 0>) \
   ASTPORT_PTX(dp2a_hi_##x##32_##y##32, op::dot<x##16, y##8, 16>)
-#define ASTPORT_VIDEO_PARTS(name, count, x, Part)                                     \
-  ASTPORT_PTX(name##count##_##x##32, op::video_parts<op::name, Part, false>)          \
-  ASTPORT_PTX(name##count##_sat_##x##32, op::video_parts<op::name, Part, true>)       \
+#define ASTPORT_VIDEO_PARTS(name, count, x, Part)                               \
+  ASTPORT_PTX(name##count##_##x##32, op::video_parts<op::name, Part, false>)    \
+  ASTPORT_PTX(name##count##_sat_##x##32, op::video_parts<op::name, Part, true>) \
   ASTPORT_PTX(name##count##_add_##x##32, op::video_sum<op::name, Part>)
-#define ASTPORT_VIDEO_WORD(name, T)                                 \
-  ASTPORT_PTX(name##_##T, op::video_word<op::name, T, false>)       \
+#define ASTPORT_VIDEO_WORD(name, T)                           \
+  ASTPORT_PTX(name##_##T, op::video_word<op::name, T, false>) \
   ASTPORT_PTX(name##_add_##T, op::video_word<op::name, T, false>)
-#define ASTPORT_VIDEO(name, x)                                                        \
-  ASTPORT_VIDEO_PARTS(name, 2, x, x##16) ASTPORT_VIDEO_PARTS(name, 4, x, x##8)        \
-  ASTPORT_VIDEO_WORD(name, x##32) ASTPORT_PTX(name##_sat_##x##32, op::video_word<op::name, x##32, true>)
-#define ASTPORT_OF_SIGN(x)                                                                                   \
-  ASTPORT_PTX_TYPED(mul_wide, x##16) ASTPORT_PTX_TYPED(mul_wide, x##32)                                      \
-  ASTPORT_PTX_TYPED(mad_wide, x##16) ASTPORT_PTX_TYPED(mad_wide, x##32)                                      \
-  ASTPORT_PTX_TYPED(mul24_lo, x##32) ASTPORT_PTX_TYPED(mul24_hi, x##32)                                      \
-  ASTPORT_PTX_TYPED(mad24_lo, x##32) ASTPORT_PTX_TYPED(mad24_hi, x##32)                                      \
-  ASTPORT_DOTS(x, s) ASTPORT_DOTS(x, u)                                                                      \
-  ASTPORT_VIDEO(vadd, x) ASTPORT_VIDEO(vsub, x) ASTPORT_VIDEO(vabsdiff, x) ASTPORT_VIDEO(vavrg, x)           \
-  ASTPORT_VIDEO(vmin, x) ASTPORT_VIDEO(vmax, x)
+#define ASTPORT_VIDEO(name, x)           \
+  ASTPORT_VIDEO_PARTS(name, 2, x, x##16) \
+  ASTPORT_VIDEO_PARTS(name, 4, x, x##8)  \
+  ASTPORT_VIDEO_WORD(name, x##32)        \
+  ASTPORT_PTX(name##_sat_##x##32, op::video_word<op::name, x##32, true>)
+#define ASTPORT_OF_SIGN(x)           \
+  ASTPORT_PTX_TYPED(mul_wide, x##16) \
+  ASTPORT_PTX_TYPED(mul_wide, x##32) \
+  ASTPORT_PTX_TYPED(mad_wide, x##16) \
+  ASTPORT_PTX_TYPED(mad_wide, x##32) \
+  ASTPORT_PTX_TYPED(mul24_lo, x##32) \
+  ASTPORT_PTX_TYPED(mul24_hi, x##32) \
+  ASTPORT_PTX_TYPED(mad24_lo, x##32) \
+  ASTPORT_PTX_TYPED(mad24_hi, x##32) \
+  ASTPORT_DOTS(x, s)                 \
+  ASTPORT_DOTS(x, u)                 \
+  ASTPORT_VIDEO(vadd, x)             \
+  ASTPORT_VIDEO(vsub, x)             \
+  ASTPORT_VIDEO(vabsdiff, x)         \
+  ASTPORT_VIDEO(vavrg, x)            \
+  ASTPORT_VIDEO(vmin, x)             \
+  ASTPORT_VIDEO(vmax, x)
 ASTPORT_OF_SIGN(s)
 ASTPORT_OF_SIGN(u)
 ASTPORT_VIDEO_WORD(vshl_clamp, u32)

@@ -16,8 +16,9 @@ namespace astport {
 namespace ptx {
 
 // An order and a scope, as the last argument of an atomic access.
-#define ASTPORT_IN_EACH_SCOPE(order, base) \
-  order##_sys = base + thread_scope_system, order##_gpu = base + thread_scope_device, order##_cta = base + thread_scope_block
+#define ASTPORT_IN_EACH_SCOPE(order, base)                                            \
+  order##_sys = base + thread_scope_system, order##_gpu = base + thread_scope_device, \
+  order##_cta = base + thread_scope_block
 enum semantics {
   ASTPORT_IN_EACH_SCOPE(relaxed, 0),
   ASTPORT_IN_EACH_SCOPE(acquire, 4),
@@ -78,10 +79,10 @@ ASTPORT_DEVICE_FUNCTION Register atom_cas(T* address, T expected, T desired, sem
   return atomics::compare_and_swap(address, expected, desired, how(given));
 }
 
-#define ASTPORT_ATOM(name, operation)                                                                 \
-  template <class T>                                                                                  \
-  ASTPORT_DEVICE_FUNCTION Register atom_##name(T* address, T value, semantics given = relaxed_gpu) {  \
-    return atomics::operation(address, value, how(given));                                            \
+#define ASTPORT_ATOM(name, operation)                                                                \
+  template <class T>                                                                                 \
+  ASTPORT_DEVICE_FUNCTION Register atom_##name(T* address, T value, semantics given = relaxed_gpu) { \
+    return atomics::operation(address, value, how(given));                                           \
   }
 ASTPORT_ATOM(add, fetch_add)
 ASTPORT_ATOM(min, fetch_min)
@@ -109,7 +110,9 @@ ASTPORT_DEVICE_FUNCTION Register atom_add_noftz(T* address, T value, semantics g
 
 ASTPORT_DEVICE_FUNCTION Register offset(u64 address, s64 bytes) { return address + bytes; }
 ASTPORT_DEVICE_FUNCTION Register cvta_shared(u32 address) { return cvta_shared_to_generic(address); }
-ASTPORT_DEVICE_FUNCTION Register cvta_to_shared(const void* address) { return cvta_generic_to_shared(address); }
+ASTPORT_DEVICE_FUNCTION Register cvta_to_shared(const void* address) {
+  return cvta_generic_to_shared(address);
+}
 
 ASTPORT_DEVICE_FUNCTION void cp_async(void* to, const void* from, u32 size, u32 size_to_read = ~0u) {
   pipeline_memcpy_async(to, from, size, size - least(size, size_to_read));
@@ -121,28 +124,41 @@ ASTPORT_DEVICE_FUNCTION void nothing(Operands...) {}
 }  // namespace op
 
 // ld_u32, ld_cs_v2_f32, st_volatile_v4_b32 and so on.
-#define ASTPORT_ACCESS(label, hint, T)                              \
-  ASTPORT_PTX(ld##label##T, op::load<T, op::hint>)                  \
-  ASTPORT_PTX(ld##label##v2_##T, op::load_vector<T, op::hint, 2>)   \
-  ASTPORT_PTX(ld##label##v4_##T, op::load_vector<T, op::hint, 4>)   \
-  ASTPORT_PTX(st##label##T, op::store<T, op::hint>)                 \
-  ASTPORT_PTX(st##label##v2_##T, op::store<T, op::hint>)            \
+#define ASTPORT_ACCESS(label, hint, T)                            \
+  ASTPORT_PTX(ld##label##T, op::load<T, op::hint>)                \
+  ASTPORT_PTX(ld##label##v2_##T, op::load_vector<T, op::hint, 2>) \
+  ASTPORT_PTX(ld##label##v4_##T, op::load_vector<T, op::hint, 4>) \
+  ASTPORT_PTX(st##label##T, op::store<T, op::hint>)               \
+  ASTPORT_PTX(st##label##v2_##T, op::store<T, op::hint>)          \
   ASTPORT_PTX(st##label##v4_##T, op::store<T, op::hint>)
-#define ASTPORT_ACCESSES(unused, T)                                                                  \
-  ASTPORT_ACCESS(_, plain, T) ASTPORT_ACCESS(_cs_, streamed, T) ASTPORT_ACCESS(_volatile_, fresh, T) \
-  ASTPORT_PTX_TYPED(ld_atomic, T) ASTPORT_PTX_TYPED(st_atomic, T)
+#define ASTPORT_ACCESSES(unused, T)    \
+  ASTPORT_ACCESS(_, plain, T)          \
+  ASTPORT_ACCESS(_cs_, streamed, T)    \
+  ASTPORT_ACCESS(_volatile_, fresh, T) \
+  ASTPORT_PTX_TYPED(ld_atomic, T)      \
+  ASTPORT_PTX_TYPED(st_atomic, T)
 ASTPORT_PTX_SCALARS(ASTPORT_ACCESSES, )
-ASTPORT_ACCESSES(, b8) ASTPORT_ACCESSES(, s8) ASTPORT_ACCESSES(, u8)
+ASTPORT_ACCESSES(, b8)
+ASTPORT_ACCESSES(, s8)
+ASTPORT_ACCESSES(, u8)
 #undef ASTPORT_ACCESSES
 #undef ASTPORT_ACCESS
 
-ASTPORT_PTX_WORDS(ASTPORT_PTX_TYPED, atom_add) ASTPORT_PTX_TYPED(atom_add, f32) ASTPORT_PTX_TYPED(atom_add, f64)
-ASTPORT_PTX_TYPED(atom_add_noftz, f16) ASTPORT_PTX_TYPED(atom_add_noftz, f16x2)
-ASTPORT_PTX_TYPED(atom_add_noftz, bf16) ASTPORT_PTX_TYPED(atom_add_noftz, bf16x2)
-ASTPORT_PTX_WORDS(ASTPORT_PTX_TYPED, atom_min) ASTPORT_PTX_WORDS(ASTPORT_PTX_TYPED, atom_max)
-ASTPORT_PTX_TYPED(atom_inc, u32) ASTPORT_PTX_TYPED(atom_dec, u32)
-ASTPORT_PTX_BITS(ASTPORT_PTX_TYPED, atom_and) ASTPORT_PTX_BITS(ASTPORT_PTX_TYPED, atom_or)
-ASTPORT_PTX_BITS(ASTPORT_PTX_TYPED, atom_xor) ASTPORT_PTX_BITS(ASTPORT_PTX_TYPED, atom_exch)
+ASTPORT_PTX_WORDS(ASTPORT_PTX_TYPED, atom_add)
+ASTPORT_PTX_TYPED(atom_add, f32)
+ASTPORT_PTX_TYPED(atom_add, f64)
+ASTPORT_PTX_TYPED(atom_add_noftz, f16)
+ASTPORT_PTX_TYPED(atom_add_noftz, f16x2)
+ASTPORT_PTX_TYPED(atom_add_noftz, bf16)
+ASTPORT_PTX_TYPED(atom_add_noftz, bf16x2)
+ASTPORT_PTX_WORDS(ASTPORT_PTX_TYPED, atom_min)
+ASTPORT_PTX_WORDS(ASTPORT_PTX_TYPED, atom_max)
+ASTPORT_PTX_TYPED(atom_inc, u32)
+ASTPORT_PTX_TYPED(atom_dec, u32)
+ASTPORT_PTX_BITS(ASTPORT_PTX_TYPED, atom_and)
+ASTPORT_PTX_BITS(ASTPORT_PTX_TYPED, atom_or)
+ASTPORT_PTX_BITS(ASTPORT_PTX_TYPED, atom_xor)
+ASTPORT_PTX_BITS(ASTPORT_PTX_TYPED, atom_exch)
 ASTPORT_PTX_BITS(ASTPORT_PTX_TYPED, atom_cas)
 
 ASTPORT_PTX(offset, op::offset)

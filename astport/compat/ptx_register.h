@@ -33,7 +33,8 @@ class Register {
   // A signed integer keeps its sign in a wider register.
   template <class T>
   ASTPORT_DEVICE_FUNCTION Register(T value)
-      : held(std::is_signed<T>::value && std::is_integral<T>::value ? u64(signed_word<T>(of(value))) : of(value)) {}
+      : held(std::is_signed<T>::value && std::is_integral<T>::value ? u64(signed_word<T>(of(value)))
+                                                                    : of(value)) {}
 
   template <class T, class = typename std::enable_if<sizeof(T) <= 8>::type>
   ASTPORT_DEVICE_FUNCTION operator T() const {
@@ -77,10 +78,10 @@ ASTPORT_DEVICE_FUNCTION auto tie(T&&... destinations) {
 }
 
 // Names an instruction. What follows the name is the function that carries it out.
-#define ASTPORT_PTX(name, ...)                             \
-  template <class... Operands>                             \
+#define ASTPORT_PTX(name, ...)                              \
+  template <class... Operands>                              \
   ASTPORT_DEVICE_FUNCTION auto name(Operands... operands) { \
-    return __VA_ARGS__(Register(operands)...);             \
+    return __VA_ARGS__(Register(operands)...);              \
   }
 // Names name_T, for a template `name` in the namespace `op`.
 #define ASTPORT_PTX_TYPED(name, T) ASTPORT_PTX(name##_##T, op::name<T>)
@@ -89,10 +90,16 @@ ASTPORT_DEVICE_FUNCTION auto tie(T&&... destinations) {
 #define ASTPORT_PTX_BITS(each, name) each(name, b16) each(name, b32) each(name, b64)
 #define ASTPORT_PTX_SIGNED(each, name) each(name, s16) each(name, s32) each(name, s64)
 #define ASTPORT_PTX_UNSIGNED(each, name) each(name, u16) each(name, u32) each(name, u64)
-#define ASTPORT_PTX_INTEGERS(each, name) ASTPORT_PTX_SIGNED(each, name) ASTPORT_PTX_UNSIGNED(each, name)
+#define ASTPORT_PTX_INTEGERS(each, name) \
+  ASTPORT_PTX_SIGNED(each, name)         \
+  ASTPORT_PTX_UNSIGNED(each, name)
 #define ASTPORT_PTX_WORDS(each, name) each(name, s32) each(name, u32) each(name, s64) each(name, u64)
-#define ASTPORT_PTX_NUMBERS(each, name) ASTPORT_PTX_INTEGERS(each, name) each(name, f32) each(name, f64)
-#define ASTPORT_PTX_SCALARS(each, name) ASTPORT_PTX_NUMBERS(each, name) ASTPORT_PTX_BITS(each, name)
+#define ASTPORT_PTX_NUMBERS(each, name) \
+  ASTPORT_PTX_INTEGERS(each, name)      \
+  each(name, f32) each(name, f64)
+#define ASTPORT_PTX_SCALARS(each, name) \
+  ASTPORT_PTX_NUMBERS(each, name)       \
+  ASTPORT_PTX_BITS(each, name)
 
 namespace op {
 
@@ -121,14 +128,14 @@ ASTPORT_DEVICE_FUNCTION Registers<Count> unpack(T whole) {
 }
 
 // The float comparisons that end in u also hold where either value is a NaN.
-#define ASTPORT_COMPARISON(name, test)                    \
-  template <class T>                                      \
+#define ASTPORT_COMPARISON(name, test)                     \
+  template <class T>                                       \
   ASTPORT_DEVICE_FUNCTION Register setp_##name(T a, T b) { \
-    const auto x = widen(a), y = widen(b);                \
-    return bool(test);                                    \
+    const auto x = widen(a), y = widen(b);                 \
+    return bool(test);                                     \
   }
 ASTPORT_COMPARISON(eq, x == y)
-ASTPORT_COMPARISON(ne, x < y || x > y)
+ASTPORT_COMPARISON(ne, x < y || y < x)
 ASTPORT_COMPARISON(lt, x < y)
 ASTPORT_COMPARISON(le, x <= y)
 ASTPORT_COMPARISON(gt, x > y)
@@ -143,10 +150,10 @@ ASTPORT_COMPARISON(num, x == x && y == y)
 ASTPORT_COMPARISON(nan, x != x || y != y)
 #undef ASTPORT_COMPARISON
 
-#define ASTPORT_LOGIC(name, result)                  \
-  template <class T>                                 \
-  ASTPORT_DEVICE_FUNCTION Register name(T a, T b) {  \
-    return T(result);                                \
+#define ASTPORT_LOGIC(name, result)                 \
+  template <class T>                                \
+  ASTPORT_DEVICE_FUNCTION Register name(T a, T b) { \
+    return T(result);                               \
   }
 ASTPORT_LOGIC(both, a & b)
 ASTPORT_LOGIC(any, a | b)
@@ -171,21 +178,24 @@ ASTPORT_UNPACK(4, b32)
 ASTPORT_UNPACK(4, b64)
 #undef ASTPORT_UNPACK
 
-#define ASTPORT_LOGIC(unused, T)         \
-  ASTPORT_PTX(and_##T, op::both<T>)      \
-  ASTPORT_PTX(or_##T, op::any<T>)        \
-  ASTPORT_PTX(xor_##T, op::differ<T>)    \
+#define ASTPORT_LOGIC(unused, T)      \
+  ASTPORT_PTX(and_##T, op::both<T>)   \
+  ASTPORT_PTX(or_##T, op::any<T>)     \
+  ASTPORT_PTX(xor_##T, op::differ<T>) \
   ASTPORT_PTX(not_##T, op::invert<T>)
 ASTPORT_PTX_BITS(ASTPORT_LOGIC, )
 ASTPORT_LOGIC(, pred)
 #undef ASTPORT_LOGIC
 
 #define ASTPORT_OF_FLOATS(name) \
-  ASTPORT_PTX_TYPED(name, f16) ASTPORT_PTX_TYPED(name, bf16) ASTPORT_PTX_TYPED(name, f32) ASTPORT_PTX_TYPED(name, f64)
-#define ASTPORT_COMPARISON(name)                    \
-  ASTPORT_PTX_INTEGERS(ASTPORT_PTX_TYPED, name)     \
-  ASTPORT_PTX_BITS(ASTPORT_PTX_TYPED, name)         \
-  ASTPORT_OF_FLOATS(name)                           \
+  ASTPORT_PTX_TYPED(name, f16)  \
+  ASTPORT_PTX_TYPED(name, bf16) \
+  ASTPORT_PTX_TYPED(name, f32)  \
+  ASTPORT_PTX_TYPED(name, f64)
+#define ASTPORT_COMPARISON(name)                \
+  ASTPORT_PTX_INTEGERS(ASTPORT_PTX_TYPED, name) \
+  ASTPORT_PTX_BITS(ASTPORT_PTX_TYPED, name)     \
+  ASTPORT_OF_FLOATS(name)                       \
   ASTPORT_OF_FLOATS(name##u)
 ASTPORT_COMPARISON(setp_eq)
 ASTPORT_COMPARISON(setp_ne)

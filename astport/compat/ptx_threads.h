@@ -48,7 +48,10 @@ template <mode Mode>
 ASTPORT_DEVICE_FUNCTION Registers<2> shuffle_and_test(u32 value, u32 operand, u32 limits, u32 = ~0u) {
   const int lane = laneid(), by = operand % 32, segment = limits >> 8 & 31;
   const int first = lane & segment, bound = first | (limits & 31 & ~segment);
-  const int source = Mode == up ? lane - by : Mode == down ? lane + by : Mode == bfly ? lane ^ by : first | (by & ~segment);
+  const int source = Mode == up     ? lane - by
+                     : Mode == down ? lane + by
+                     : Mode == bfly ? lane ^ by
+                                    : first | (by & ~segment);
   const bool in_range = Mode == up ? source >= bound : source <= bound;
   return registers(shfl(value, in_range ? source : lane, 32), in_range);
 }
@@ -58,9 +61,15 @@ ASTPORT_DEVICE_FUNCTION Register shuffle(u32 value, u32 operand, u32 limits, u32
   return shuffle_and_test<Mode>(value, operand, limits).at[0];
 }
 
-ASTPORT_DEVICE_FUNCTION Register vote_ballot(bool predicate, u32 mask = ~0u) { return voting(predicate, mask); }
-ASTPORT_DEVICE_FUNCTION Register vote_any(bool predicate, u32 mask = ~0u) { return voting(predicate, mask) != 0; }
-ASTPORT_DEVICE_FUNCTION Register vote_all(bool predicate, u32 mask = ~0u) { return voting(!predicate, mask) == 0; }
+ASTPORT_DEVICE_FUNCTION Register vote_ballot(bool predicate, u32 mask = ~0u) {
+  return voting(predicate, mask);
+}
+ASTPORT_DEVICE_FUNCTION Register vote_any(bool predicate, u32 mask = ~0u) {
+  return voting(predicate, mask) != 0;
+}
+ASTPORT_DEVICE_FUNCTION Register vote_all(bool predicate, u32 mask = ~0u) {
+  return voting(!predicate, mask) == 0;
+}
 ASTPORT_DEVICE_FUNCTION Register vote_uni(bool predicate, u32 mask = ~0u) {
   const u32 agree = voting(predicate, mask), disagree = voting(!predicate, mask);
   return agree == 0 || disagree == 0;
@@ -83,12 +92,17 @@ ASTPORT_DEVICE_FUNCTION Register match_all(T value, u32 mask) {
   return match_all_and_test(value, mask).at[0];
 }
 
-#define ASTPORT_REDUX(name)                                           \
-  template <class T>                                                  \
-  ASTPORT_DEVICE_FUNCTION Register redux_##name(T value, u32 mask) {  \
-    return reduce_##name##_sync(to_unit(mask), value);                \
+#define ASTPORT_REDUX(name)                                          \
+  template <class T>                                                 \
+  ASTPORT_DEVICE_FUNCTION Register redux_##name(T value, u32 mask) { \
+    return reduce_##name##_sync(to_unit(mask), value);               \
   }
-ASTPORT_REDUX(add) ASTPORT_REDUX(min) ASTPORT_REDUX(max) ASTPORT_REDUX(and) ASTPORT_REDUX(or) ASTPORT_REDUX(xor)
+ASTPORT_REDUX(add)
+ASTPORT_REDUX(min)
+ASTPORT_REDUX(max)
+ASTPORT_REDUX(and)
+ASTPORT_REDUX(or)
+ASTPORT_REDUX(xor)
 #undef ASTPORT_REDUX
 
 // Every thread of the block takes part in these, so the barrier's number does not matter.
@@ -102,10 +116,13 @@ ASTPORT_DEVICE_FUNCTION void sleep(u32 nanoseconds) { nanosleep(nanoseconds); }
 }  // namespace lanes
 
 // The forms with .sync and those without are one function, whose last argument is the mask, if any.
-#define ASTPORT_SHUFFLE(mode)                                  \
-  ASTPORT_PTX(shfl_##mode##_b32, lanes::shuffle<lanes::mode>)  \
+#define ASTPORT_SHUFFLE(mode)                                 \
+  ASTPORT_PTX(shfl_##mode##_b32, lanes::shuffle<lanes::mode>) \
   ASTPORT_PTX(shfl_##mode##_b32_and_test, lanes::shuffle_and_test<lanes::mode>)
-ASTPORT_SHUFFLE(up) ASTPORT_SHUFFLE(down) ASTPORT_SHUFFLE(bfly) ASTPORT_SHUFFLE(idx)
+ASTPORT_SHUFFLE(up)
+ASTPORT_SHUFFLE(down)
+ASTPORT_SHUFFLE(bfly)
+ASTPORT_SHUFFLE(idx)
 #undef ASTPORT_SHUFFLE
 
 ASTPORT_PTX(vote_ballot_b32, lanes::vote_ballot)
@@ -115,10 +132,19 @@ ASTPORT_PTX(vote_uni_pred, lanes::vote_uni)
 ASTPORT_DEVICE_FUNCTION Register activemask_b32() { return lanes::voting(true, ~0u); }
 
 #define ASTPORT_TYPED(name, T) ASTPORT_PTX(name##_##T, lanes::name<T>)
-ASTPORT_TYPED(match_any, b32) ASTPORT_TYPED(match_any, b64) ASTPORT_TYPED(match_all, b32) ASTPORT_TYPED(match_all, b64)
-ASTPORT_TYPED(redux_add, s32) ASTPORT_TYPED(redux_min, s32) ASTPORT_TYPED(redux_max, s32)
-ASTPORT_TYPED(redux_add, u32) ASTPORT_TYPED(redux_min, u32) ASTPORT_TYPED(redux_max, u32)
-ASTPORT_TYPED(redux_and, b32) ASTPORT_TYPED(redux_or, b32) ASTPORT_TYPED(redux_xor, b32)
+ASTPORT_TYPED(match_any, b32)
+ASTPORT_TYPED(match_any, b64)
+ASTPORT_TYPED(match_all, b32)
+ASTPORT_TYPED(match_all, b64)
+ASTPORT_TYPED(redux_add, s32)
+ASTPORT_TYPED(redux_min, s32)
+ASTPORT_TYPED(redux_max, s32)
+ASTPORT_TYPED(redux_add, u32)
+ASTPORT_TYPED(redux_min, u32)
+ASTPORT_TYPED(redux_max, u32)
+ASTPORT_TYPED(redux_and, b32)
+ASTPORT_TYPED(redux_or, b32)
+ASTPORT_TYPED(redux_xor, b32)
 #undef ASTPORT_TYPED
 ASTPORT_PTX(match_all_b32_and_test, lanes::match_all_and_test<b32>)
 ASTPORT_PTX(match_all_b64_and_test, lanes::match_all_and_test<b64>)

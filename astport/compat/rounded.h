@@ -123,12 +123,12 @@ ASTPORT_FUNCTION T square_root(T a, rounding mode) {
 
 }  // namespace rounded
 
-#define ASTPORT_ARITHMETIC(prefix, T)                                                      \
-  ASTPORT_IN_EACH_MODE(T, prefix##add, (T a, T b), rounded::add(a, b, mode))               \
-  ASTPORT_IN_EACH_MODE(T, prefix##sub, (T a, T b), rounded::add(a, -b, mode))              \
-  ASTPORT_IN_EACH_MODE(T, prefix##mul, (T a, T b), rounded::multiply(a, b, mode))          \
-  ASTPORT_IN_EACH_MODE(T, prefix##div, (T a, T b), rounded::divide(a, b, mode))            \
-  ASTPORT_IN_EACH_MODE(T, prefix##rcp, (T a), rounded::divide(T(1), a, mode))              \
+#define ASTPORT_ARITHMETIC(prefix, T)                                             \
+  ASTPORT_IN_EACH_MODE(T, prefix##add, (T a, T b), rounded::add(a, b, mode))      \
+  ASTPORT_IN_EACH_MODE(T, prefix##sub, (T a, T b), rounded::add(a, -b, mode))     \
+  ASTPORT_IN_EACH_MODE(T, prefix##mul, (T a, T b), rounded::multiply(a, b, mode)) \
+  ASTPORT_IN_EACH_MODE(T, prefix##div, (T a, T b), rounded::divide(a, b, mode))   \
+  ASTPORT_IN_EACH_MODE(T, prefix##rcp, (T a), rounded::divide(T(1), a, mode))     \
   ASTPORT_IN_EACH_MODE(T, prefix##sqrt, (T a), rounded::square_root(a, mode))
 ASTPORT_ARITHMETIC(f, float)
 ASTPORT_ARITHMETIC(d, double)

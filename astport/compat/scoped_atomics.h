@@ -8,10 +8,10 @@
 
 namespace astport {
 
-#define ASTPORT_SCOPED(name, scope, operation)                                   \
-  template <class T>                                                             \
+#define ASTPORT_SCOPED(name, scope, operation)                                    \
+  template <class T>                                                              \
   ASTPORT_DEVICE_FUNCTION T name##_##scope(T* address, bits::as_given<T> value) { \
-    return atomics::operation(address, value, {false, thread_scope_##scope});    \
+    return atomics::operation(address, value, {false, thread_scope_##scope});     \
   }
 ASTPORT_SCOPED(atomicAdd, block, fetch_add)
 ASTPORT_SCOPED(atomicSub, block, fetch_sub)

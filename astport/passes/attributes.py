@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from astport.model import Fix, Span, replace, wrap
-from astport.passes.base import Output, Pass
+from astport.model import Fix, Span, insert, replace, wrap
+from astport.passes.base import Output, Pass, Settled
 from astport.semantics.view import View
 
 # These only guide nvcc's optimiser. Those in the second group take an argument.
 _HINTS = (b"__grid_constant__", b"__nv_pure__", b"__inline_hint__")
 _REGISTER_LIMITS = (b"__maxnreg__", b"__local_maxnreg__")
+_MEMORIES = {b"__shared__", b"__device__", b"__constant__", b"__managed__"}
+_SPECIFIERS = {*_MEMORIES, b"static", b"extern", b"const", b"volatile"}
 
 
 def run(view: View) -> Iterator[Output]:
@@ -25,6 +27,22 @@ def run(view: View) -> Iterator[Output]:
             yield Fix(f"`{source.words[token].decode()}` is a hint that HIP lacks", (replace(span, b""),))
     for token in _uses(view, b"__builtin_align__"):
         yield Fix("`__builtin_align__` is `__align__` in HIP", (replace(source.span(token), b"__align__"),))
+    for token in _uses(view, b"alignas"):
+        yield from _alignas(view, token)
+
+
+def _alignas(view: View, token: int) -> Iterator[Output]:
+    """nvcc takes `__shared__ alignas(16) float x`. In C++ `alignas` comes before every specifier."""
+    source = view.source
+    first = token
+    while source.before(first) in _SPECIFIERS and source.words[first - 1] in _SPECIFIERS:
+        first -= 1
+    specifiers = source.run(range(first, token))
+    if not _MEMORIES.isdisjoint(specifiers) and (closing := source.partner(token + 1)):
+        removal = replace(Span(source.starts[first], source.starts[token]), b"")
+        insertion = insert(source.end(closing), b" " + b" ".join(specifiers))
+        yield Fix("clang wants `alignas` before the specifiers", (removal, insertion))
+        yield Settled(source.span(token))
 
 
 def _uses(view: View, *words: bytes) -> Iterator[int]:

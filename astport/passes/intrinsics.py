@@ -11,11 +11,13 @@ from astport.semantics.view import View
 from astport.syntax.facts import Category, Origin, Reference
 
 _NARROW = r"__half2?|__nv_bfloat162?"
-# The types that HIP has no overload for, by function. The first argument points to one.
+# The types that HIP has no overload for, by function, as the first argument or as what it points to.
 _MISSING_TYPES = {
     b"atomicAdd": rf"{_NARROW}|float[24]",
     b"atomicAdd_system": r"float[24]",
     b"atomicCAS": r"unsigned short",
+    b"__ffs": r"long",
+    b"__ffsll": r"^(?!(unsigned )?long long$)",
     b"__ldg": r"__nv_bfloat162?|ushort4",
     **{
         b"atomic" + operation + scope: r"(?<!unsigned )long long"

@@ -24,6 +24,7 @@ _ADVICE = {
 }
 _REGISTER_LETTERS = ("h", "r", "l", "f", "d")
 _PTX_LETTERS = {*_REGISTER_LETTERS, "c", "q", "n", "i", "C", "m", "0"}
+_OF_A_WARP = re.compile(r"%(laneid|warpid|lanemask_\w+)|\b(shfl|vote|match|redux|activemask|WARP_SZ)\b")
 _AMD_INSTRUCTION = re.compile(r"(^|[\n;])\s*([sv]|ds|buffer|global|flat|scratch|image)_\w+(\s|$)")
 
 
@@ -66,6 +67,9 @@ def _translate(view: View, statement: AsmStatement) -> Iterator[Output]:
         yield source.finding(codes.INLINE_PTX, span, symbol, str(problem), _ADVICE.get(symbol, ""))
         return
     yield Fix(f"AMD GPUs do not run PTX such as `{name}`", edits, tuple(sorted(lowered.headers)))
+    if "native" in view.setting.warp_modes and (lanes := _OF_A_WARP.search(statement.template)):
+        message = f"`{lanes[0]}` counts within 32 lanes, but this unit's warps have the hardware's width"
+        yield source.finding(codes.ASSUMES_32_LANES, span, lanes[0], message)
     if "%smid" in lowered.special_registers:
         message = (
             "`%smid` becomes HIP's __smid(), whose values have gaps and may exceed the multiprocessor count"
@@ -74,7 +78,7 @@ def _translate(view: View, statement: AsmStatement) -> Iterator[Output]:
 
 
 def _optimisation_barrier(view: View, statement: AsmStatement) -> Iterator[Fix]:
-    """An empty statement only pins its operands. On AMD "v" is a thread's register, and "r" a wavefront's."""
+    """An empty statement only pins its operands. On AMD "v" is a thread's register, "r" a wavefront's."""
     edits = tuple(
         replace(view.source.span(operand.literal), f'"{operand.constraint[:-1]}v"'.encode())
         for operand in statement.operands

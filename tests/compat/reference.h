@@ -41,15 +41,18 @@ inline int report() {
 
 template <class Function>
 __global__ void apply(Function function, const Bits* operands, Bits* results, int count) {
-  for (int i = 0; i < count; ++i) results[i] = function(operands[3 * i], operands[3 * i + 1], operands[3 * i + 2]);
+  for (int i = 0; i < count; ++i)
+    results[i] = function(operands[3 * i], operands[3 * i + 1], operands[3 * i + 2]);
 }
 
 // The pool's first 24 values meet each other in every pair. The rest are drawn by chance.
 inline Inputs triples(const Inputs& pool) {
   Inputs drawn;
   std::mt19937 random(1);
-  for (size_t i = 0; i < 24 * 24; ++i) drawn.insert(drawn.end(), {pool[i / 24], pool[i % 24], pool[random() % 24]});
-  for (Bits first : pool) drawn.insert(drawn.end(), {first, pool[random() % pool.size()], pool[random() % pool.size()]});
+  for (size_t i = 0; i < 24 * 24; ++i)
+    drawn.insert(drawn.end(), {pool[i / 24], pool[i % 24], pool[random() % 24]});
+  for (Bits first : pool)
+    drawn.insert(drawn.end(), {first, pool[random() % pool.size()], pool[random() % pool.size()]});
   return drawn;
 }
 
@@ -80,7 +83,15 @@ bool same(Bits got, T wanted) {
 
 #define OPERANDS(T) [[maybe_unused]] const T a = from_bits<T>(x), b = from_bits<T>(y), c = from_bits<T>(z)
 // `call` and `holds` are written in terms of a, b and c, of type T. `holds` also sees the bits `got`.
-#define CHECK_THAT(T, operands, call, holds)                                                        \
-  compare(#call, operands, [] __device__(Bits x, Bits y, Bits z) { OPERANDS(T); return to_bits(call); }, \
-          [&](Bits got, Bits x, Bits y, Bits z) { OPERANDS(T); return holds; })
+#define CHECK_THAT(T, operands, call, holds)  \
+  compare(                                    \
+      #call, operands,                        \
+      [] __device__(Bits x, Bits y, Bits z) { \
+        OPERANDS(T);                          \
+        return to_bits(call);                 \
+      },                                      \
+      [&](Bits got, Bits x, Bits y, Bits z) { \
+        OPERANDS(T);                          \
+        return holds;                         \
+      })
 #define CHECK(T, operands, call, wanted) CHECK_THAT(T, operands, call, same(got, wanted))

@@ -5,7 +5,7 @@ import random
 import struct
 
 import pytest
-from support.hip import ARCHES, COMPAT, compile_hip, needs_hip, simulate
+from support.hip import COMPAT, compile_hip, needs_hip, simulate
 from support.ptx import INTEGER_INSTRUCTIONS, port, read
 
 from astport.ptx import forms
@@ -30,7 +30,7 @@ def statement(instruction, result, inputs, values):
     return f'{c_type} out; asm("{instruction}{end}" : "={letter}"(out) : {", ".join(operands)});'
 
 
-def run(tmp_path, bodies, rows, arch="gfx942"):
+def run(tmp_path, bodies, rows, *flags, arch="gfx942"):
     """Runs each body in one thread for each row of inputs `in`. Gives each body's list of `out`."""
     blocks = "\n".join(f"{{ {body} *next++ = out; }}" for body in bodies)
     table = ", ".join("{" + ", ".join(f"{value}ull" for value in row) + "}" for row in rows)
@@ -48,7 +48,7 @@ def run(tmp_path, bodies, rows, arch="gfx942"):
       (void)hipDeviceSynchronize();
       for (int i = 0; i < {len(bodies) * len(rows)}; ++i) printf("%llu ", all[i]);
     }}""")
-    results = list(map(int, simulate(tmp_path / "main.hip", f"-I{COMPAT}", arch=arch).split()))
+    results = list(map(int, simulate(tmp_path / "main.hip", f"-I{COMPAT}", *flags, arch=arch).split()))
     return [results[index :: len(bodies)] for index in range(len(bodies))]
 
 
@@ -121,8 +121,10 @@ def among(lane, members):
     return [(other % 32, other) for other in members if other // 32 == lane // 32]
 
 
-@pytest.mark.parametrize("arch", ARCHES)
-def test_warp_instructions_keep_to_32_lanes(tmp_path, arch):
+@pytest.mark.parametrize(
+    ("arch", "flags"), [("gfx942", []), ("gfx1100", []), ("gfx942", ["-DASTPORT_NATIVE_WARP"])]
+)
+def test_warp_instructions_keep_to_32_lanes(tmp_path, arch, flags):
     threads = range(96)
     data = [row[0] % 4 for row in integer_rows(len(threads))]
     vote = "{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1; }"
@@ -146,7 +148,7 @@ def test_warp_instructions_keep_to_32_lanes(tmp_path, arch):
         "mov.u32 %0, %%warpid": lambda i: i // 32,
     }
     bodies = [statement(text, "b32", ["b32"], ["in[0]"]) for text in meanings]
-    results = run(tmp_path, bodies, [[value] for value in data], arch)
+    results = run(tmp_path, bodies, [[value] for value in data], *flags, arch=arch)
     for (text, meaning), column in zip(meanings.items(), results, strict=True):
         assert column == list(map(meaning, threads)), text
 

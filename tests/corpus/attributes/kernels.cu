@@ -16,6 +16,12 @@ __global__ void __launch_bounds__(BOUNDS) from_a_macro() {}
 KERNEL(64, 32) variadic() {}
 __global__ void __maxnreg__(64) few_registers() {}
 
+__device__ float staged() {
+  __shared__ alignas(alignof(float4)) float tile[16];
+  extern __shared__ alignas(16) float rest[];
+  return tile[0] + rest[0];
+}
+
 template <int Rows>
 __global__ void __launch_bounds__(Tile<Rows, 32>::threads, 2)
     tiled(const __grid_constant__ Settings settings, float* out) { *out = scaled(settings); }

@@ -18,6 +18,12 @@ __global__ void __launch_bounds__(ASTPORT_FROM_CUDA_BOUNDS(BOUNDS)) from_a_macro
 KERNEL(64, 32) variadic() {}
 __global__ void few_registers() {}
 
+__device__ float staged() {
+  alignas(alignof(float4)) __shared__ float tile[16];
+  alignas(16) extern __shared__ float rest[];
+  return tile[0] + rest[0];
+}
+
 template <int Rows>
 __global__ void __launch_bounds__(ASTPORT_FROM_CUDA_BOUNDS(Tile<Rows, 32>::threads, 2))
     tiled(const Settings settings, float* out) { *out = scaled(settings); }

@@ -39,6 +39,9 @@ __global__ void gather(Totals* totals, const float4* in, const nv_bfloat16* one)
   sincos(0.f, &sine, &cosine);
   const bool ok = arrived == 64 && staged.z == 3 && staged.w == 0 && __ldcg(in).w == 4 && cosine == 1 &&
                   __half2int_rn(__ldcv(&totals->halves[1])) == 64 && __isShared(&staged) && __isGlobal(in);
+  __half2_raw raw = __floats2half2_rn(1, 2);
+  raw.x = raw.y;
+  if (__low2float(__half2(raw)) != 2 || __ffsll(sizeof(float4)) != 5 || __tanhf(0) != 0) totals->failed = 1;
   if (!ok) totals->failed = 1;
   if (threadIdx.x > 64) __trap();
 }

@@ -49,6 +49,9 @@ __global__ void gather(Totals* totals, const float4* in, const __hip_bfloat16* o
   sincos(0.f, &sine, &cosine);
   const bool ok = arrived == 64 && staged.z == 3 && staged.w == 0 && astport::ldcg(in).w == 4 && cosine == 1 &&
                   astport::half2int_rn(astport::ldcv(&totals->halves[1])) == 64 && astport::isShared(&staged) && astport::isGlobal(in);
+  astport::half2_raw raw = __floats2half2_rn(1, 2);
+  raw.x = raw.y;
+  if (__low2float(__half2(raw)) != 2 || __ffsll(sizeof(float4)) != 5 || astport::tanhf(0) != 0) totals->failed = 1;
   if (!ok) totals->failed = 1;
   if (threadIdx.x > 64) astport::trap();
 }

@@ -10,6 +10,7 @@
 #include <cuda/std/bit>
 #include <cuda/std/limits>
 #include <cuda/std/span>
+#include <cuda/std/tuple>
 
 namespace lib = cuda::std;
 
@@ -33,6 +34,11 @@ __global__ void kernel(Totals* totals) {
   lib::swap(pair[0], pair[1]);
   const cuda::std::span<int> both(pair);
   totals->failed += both.back() != id || lib::popcount(7u) != both[0];
+  auto range = lib::make_pair(0, 0);
+  range = {id, 9};
+  lib::tie(pair[1], pair[0]) = range;
+  const auto [first, second] = lib::make_tuple(pair[0], pair[1]);
+  totals->failed += first != 9 || second != id;
 
   __shared__ int staged[2][64];
   __shared__ cuda::barrier<cuda::thread_scope_block> copied;  // expect: POLLING_BARRIER

@@ -64,6 +64,15 @@ __global__ void check(const uint4* table, int* failed) {
   asm("ld.shared.f32 %0, [%1];" : "=f"(mirrored) : "r"(base + 4 * (63 - id)));
   ok &= mirrored == (63 - id) * .5f && staged[id] == id * .5f;
 
+  __shared__ uint4 copied[64];
+  unsigned slot;
+  asm("{ .reg .u64 wide; cvta.to.shared.u64 wide, %1; cvt.u32.u64 %0, wide; }" : "=r"(slot) : "l"(copied + id));
+  asm volatile("cp.async.cg.shared.global [%0], [%1], %2, 8;" :: "r"(slot), "l"(table + 1), "n"(sizeof(uint4)));
+  asm volatile("cp.async.wait_all;");
+  asm volatile("atom.shared.max.u32 %0, [%1+4], 9;" : "=r"(row.x) : "r"(slot));
+  asm volatile("ld.acquire.cta.s8 %0, [%1];" : "=r"(row.y) : "l"(&copied[id].y));
+  ok &= row.x == 5 && row.y == 9 && copied[id].z == 0;
+
   // One step of a scan, which stops at the edge of each warp.
   float sum;
   asm volatile("{ .reg .f32 r0; .reg .pred p;"

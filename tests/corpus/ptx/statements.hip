@@ -99,6 +99,23 @@ __global__ void check(const uint4* table, int* failed) {
   mirrored = astport::ptx::ld_f32(astport::ptx::cvta_shared(base + 4 * (63 - id)));
   ok &= mirrored == (63 - id) * .5f && staged[id] == id * .5f;
 
+  __shared__ uint4 copied[64];
+  unsigned slot;
+  do {
+    auto& ptx_0out = slot;
+    astport::ptx::Register ptx_0;
+    auto ptx_1 = copied + id;
+    astport::ptx::Register ptx_wide;
+    ptx_wide = astport::ptx::cvta_to_shared(ptx_1);
+    ptx_0 = astport::ptx::cvt_u32_u64(ptx_wide);
+    ptx_0out = ptx_0;
+  } while (0);
+  astport::ptx::cp_async(astport::ptx::cvta_shared(slot), table + 1, sizeof(uint4), 8);
+  astport::ptx::cp_async_wait_all();
+  row.x = astport::ptx::atom_max_u32(astport::ptx::cvta_shared(astport::ptx::offset(slot, 4)), 9);
+  row.y = astport::ptx::ld_atomic_s8(&copied[id].y, astport::ptx::acquire_cta);
+  ok &= row.x == 5 && row.y == 9 && copied[id].z == 0;
+
   // One step of a scan, which stops at the edge of each warp.
   float sum;
   do {
