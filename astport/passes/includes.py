@@ -9,7 +9,7 @@ from astport.catalog import Status, Symbol
 from astport.model import Edit, Fix, display, replace
 from astport.passes.base import Output, Pass
 from astport.semantics.view import View
-from astport.syntax import Branch, Include, Source
+from astport.syntax import Branch, Include, Source, markers
 from astport.syntax.directives import text_start
 
 RUNTIME = "<hip/hip_runtime.h>"
@@ -79,6 +79,8 @@ def top(source: Source) -> int:
         return offset
     # A comment that touches the first line belongs to it, unless it is the file's heading.
     gap = source.gaps[0]
+    if markers.PREFIX in gap:
+        return text_start(source.text)
     blank = gap.rfind(source.newline * 2)
     for candidate in (
         blank + 2 * len(source.newline) if blank >= 0 else -1,

@@ -2,23 +2,20 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from astport import codes
 from astport.errors import InputError
-from astport.model import Finding, Fix, Severity, Span, Usage, display
+from astport.model import Finding, Fix, Severity, Span, Usage
 from astport.options import Options
 from astport.passes import PASSES, fallbacks, guards, includes, profile
 from astport.passes.base import Output, Pass, Settled
 from astport.rewriter.merge import merge
 from astport.semantics.view import View
-from astport.syntax import Source
+from astport.syntax import Source, markers
 from astport.syntax.regions import Regions
-
-_MARKER = re.compile(rb"astport:\s*(?:(off|on)\b|ignore\[([\w\s,]+)\])")
 
 
 class Translation(NamedTuple):
@@ -49,7 +46,7 @@ def translate(view: View) -> Translation:
     fixes = [each for each in outputs if isinstance(each, Fix)]
     findings = [each for each in outputs if isinstance(each, Finding)]
 
-    off = list(_switched_off(source))
+    off = list(markers.switched_off(source))
     notes = list(_left_alone(source, off, fixes, view))
     exempt = Regions(off)
     findings = [
@@ -83,7 +80,7 @@ def translate(view: View) -> Translation:
     findings += (_conflict(source, loser, winner) for loser, winner in lost)
     return Translation(
         tuple(fix for fix in kept if fix.edits),
-        tuple(_unignored(source, [*dict.fromkeys(findings), *notes])),
+        tuple(markers.unignored(source, [*dict.fromkeys(findings), *notes])),
         tuple(sorted(needs)),
         _usage(view, findings),
         includes.top(source),
@@ -127,23 +124,6 @@ def _claims(outputs: Sequence[Output]) -> Iterator[Span]:
             yield from (Span(edit.start, edit.end) for edit in output.edits if edit.end > edit.start)
 
 
-def _markers(source: Source) -> Iterator[re.Match[bytes]]:
-    if b"astport:" in source.text:
-        yield from (found for found in _MARKER.finditer(source.text) if source.in_comment(found.start()))
-
-
-def _switched_off(source: Source) -> Iterator[Span]:
-    start = None
-    for marker in _markers(source):
-        if marker[1] == b"off" and start is None:
-            start = marker.start()
-        elif marker[1] == b"on" and start is not None:
-            yield Span(start, marker.end())
-            start = None
-    if start is not None:
-        yield Span(start, len(source.text) + 1)
-
-
 def _left_alone(
     source: Source, regions: Sequence[Span], fixes: Sequence[Fix], view: View
 ) -> Iterator[Finding]:
@@ -152,21 +132,10 @@ def _left_alone(
         if count := sum(
             region.holds(offset) and not view.platforms.nvidia_only(offset) for offset in offsets
         ):
-            marker = Span(region.start, region.start + len(b"astport:"))
+            marker = Span(region.start, region.start + len(markers.PREFIX))
             yield source.finding(
                 codes.LEFT_ALONE, marker, "astport: off", f"edits withheld in this region: {count}"
             )
-
-
-def _unignored(source: Source, findings: Sequence[Finding]) -> Iterator[Finding]:
-    """An `ignore` comment covers its own line, or the next if it stands alone."""
-    ignored = set()
-    for marker in _markers(source):
-        line = source.line_span(marker.start())
-        stands_alone = source.starts[source.token_at(line.start)] >= line.end
-        number = source.line_of(marker.start()) + stands_alone
-        ignored |= {(number, display(code)) for code in re.findall(rb"\w+", marker[2] or b"")}
-    return (each for each in findings if (each.line, each.code) not in ignored)
 
 
 def _conflict(source: Source, loser: Fix, winner: Fix) -> Finding:

@@ -51,7 +51,7 @@ def run(view: View) -> Iterator[Finding]:
 
 
 def _judge(view: View, word: bytes) -> tuple[str, Severity] | None:
-    """The advice and severity for a word that is CUDA's. The build may well put another file behind a name."""
+    """The advice and severity for a word that is CUDA's. A build may put another file behind a name."""
     name = word.decode()
     if _LIBRARY.fullmatch(word):
         return "", Severity.BLOCKER

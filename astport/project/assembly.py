@@ -19,7 +19,7 @@ from astport.passes.run import Translation, chosen_passes
 from astport.port_plan import COMPAT_FOLDER, FilePlan, Plan, Verdict
 from astport.project.analyse import Analyser
 from astport.project.scan import Scans
-from astport.project.settings import Settings, is_native
+from astport.project.settings import Settings
 from astport.project.support import compat_closure, compat_headers, ported_database
 from astport.project.translations import translate_files
 from astport.project.units import Unit
@@ -71,6 +71,7 @@ class Assembly:
             path for path in self._reached if globs and is_excluded(Path(path), self._root, globs)
         }
         settings = Settings(workshop, units, scans, layout)
+        self._native_units = settings.native
         wanted = [
             path
             for path in self._reached
@@ -180,7 +181,7 @@ class Assembly:
         text = self._workshop.snapshot.read(path) or b""
         for edge in self._outgoing[path]:
             span = edge.mention.span
-            if not self._layout.knows_include_folders and self._layout.holds(edge.header):
+            if not self._layout.knows_include_folders and self._locate(edge.header) != edge.header:
                 edge = edge._replace(mention=edge.mention._replace(angled=False), folder=None)
             name = respelled(edge, output, self._locate(edge.header), self._layout.place_of)
             if name is None or span.start == span.end:  # a forced include is the database's to name
@@ -202,9 +203,8 @@ class Assembly:
         """The units whose compat headers must use the hardware's width."""
         return {
             unit.source
-            for unit in self._units
-            if is_native(self._workshop, unit, self._scans)
-            and _WARP_HEADER
+            for unit in self._native_units
+            if _WARP_HEADER
             in compat_closure(
                 need
                 for path in unit.reach.files

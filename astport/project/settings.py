@@ -22,11 +22,13 @@ from astport.toolchain import wheel_toolkit
 _CUDA_PREFIXES = (b"cu", b"CU", b"nv", b"NV", b"nccl", b"NCCL", b"__")
 
 
-def is_native(workshop: Workshop, unit: Unit, scans: Scans) -> bool:
-    """Whether a unit's warps have the hardware's width."""
+def native_units(workshop: Workshop, units: Sequence[Unit], scans: Scans) -> set[Unit]:
+    """The units whose warps have the hardware's width. Host code follows, if all device code agrees."""
     if workshop.options.warp:
-        return workshop.options.warp == "native"
-    return any(scans[path].assumes_native_warp for path in unit.reach.ported)
+        return set(units if workshop.options.warp == "native" else ())
+    native = {unit for unit in units if any(scans[path].assumes_native_warp for path in unit.reach.ported)}
+    on_device = {unit for unit in units if unit.command.language == "cuda"}
+    return set(units) if on_device and on_device <= native else native
 
 
 class Settings:
@@ -37,7 +39,7 @@ class Settings:
         self.users: defaultdict[str, list[Unit]] = defaultdict(list)  # of each file that is to be ported
         self.fragments: defaultdict[str, set[str]] = defaultdict(set)  # by includer
         self._project_includes: defaultdict[str, set[bytes]] = defaultdict(set)
-        self._modes = {unit: "native" if is_native(workshop, unit, scans) else "32" for unit in units}
+        self.native = native_units(workshop, units, scans)
         self._pasted_in = cache(self._read_pastes)
         edges = {edge for unit in units for edge in unit.reach.edges}
         for unit in units:
@@ -76,7 +78,7 @@ class Settings:
             cuda_version=max(unit.cuda_version for unit in units) or wheel_toolkit().version,
             has_driver_header=any(unit.has_driver_header for unit in units)
             or any(mention.name == b"cuda.h" for unit in units for mention, _ in unit.reach.outside),
-            warp_modes=_sorted(self._modes[unit] for unit in units),
+            warp_modes=_sorted("native" if unit in self.native else "32" for unit in units),
             needs_runtime=any(
                 path in (unit.source, *map(str, unit.command.forced_includes))
                 for unit in cuda_units

@@ -87,3 +87,12 @@ def test_c_code_gets_a_finding_and_no_cxx(tmp_path):
     plan = astport.plan(source, out=tmp_path / "out")
     assert [finding.code for finding in plan.findings] == ["MIXED_WARP_WIDTHS"]
     assert b"astport::" not in plan.files[0].ported
+
+
+def test_host_code_follows_kernels_that_are_all_native(tmp_path):
+    (tmp_path / "wide.cu").write_text(on_amd("#define WARP_SIZE 64"))
+    (tmp_path / "host.cpp").write_text(
+        "#include <cuda_runtime.h>\nint f(cudaDeviceProp p) { return p.warpSize; }\n"
+    )
+    host, _ = astport.plan(tmp_path, out=tmp_path / "out").files
+    assert host.ported.endswith(b"{ return p.warpSize; }\n")

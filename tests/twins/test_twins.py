@@ -230,3 +230,9 @@ def test_the_command_shares_the_audits_formats_and_statuses(tmp_path):
     assert (result.status, json.loads(result.out)["findings"][0]["file"]) == (0, "hip/old.cpp")
     assert astport("twins", "cuda", "cuda", cwd=tmp_path).status == 2
     assert astport("twins", "cuda", "none", cwd=tmp_path).status == 2
+
+
+def test_a_comment_accepts_a_leftover(tmp_path):
+    leftover = HIP + "cudaStream_t kept;"
+    ((code, _, _),) = drift(tmp_path, {"hip/ops/scale.cpp": leftover})
+    assert drift(tmp_path, {"hip/ops/scale.cpp": f"{leftover}  // astport: ignore[{code}]"}) == []

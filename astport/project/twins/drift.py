@@ -19,6 +19,7 @@ from astport.project.twins.function_drift import FunctionDrift
 from astport.project.twins.leftovers import Leftovers
 from astport.project.twins.live import LiveSource
 from astport.project.twins.pairing import Pairing, pair
+from astport.syntax import Source, markers
 from astport.syntax.source import Lines
 
 _SUFFIXES = {*SOURCE_SUFFIXES, *HEADER_SUFFIXES}
@@ -54,6 +55,11 @@ def compare(cuda: Path, hip: Path, options: Options) -> Drift:
             functions.add(LiveSource(original, _read(original), "nvidia"), source)
 
     findings = [*_file_drift(pairing, cuda, hip), *leftovers.findings(), *functions.findings()]
+    for path in {finding.path for finding in findings}:
+        if markers.PREFIX in (text := _read(path)):
+            own = [finding for finding in findings if finding.path == path]
+            ignored = set(own).difference(markers.unignored(Source(path, text), own))
+            findings = [finding for finding in findings if finding not in ignored]
     findings.sort(key=lambda finding: (finding.path, finding.span))
     files = (*(cuda / file for file in cuda_files), *(hip / file for file in hip_files))
     return Drift(root, files, len(pairing.twins), tuple(findings))
