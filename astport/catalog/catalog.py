@@ -12,10 +12,7 @@ from pathlib import Path
 from astport.catalog.symbol import Kind, Status, Symbol
 from astport.catalog.table import Row, Table, is_header, parse_version
 from astport.errors import InputError
-
-_PACKAGE = Path(__file__).parents[1]
-# Inside the package in a wheel, beside it in a checkout.
-MAPPINGS = _PACKAGE / "mappings" if (_PACKAGE / "mappings").is_dir() else _PACKAGE.parent / "mappings"
+from astport.paths import MAPPINGS
 
 _COMPAT = MAPPINGS / "compat"
 _ROC = MAPPINGS / "roc"

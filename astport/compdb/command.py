@@ -51,5 +51,6 @@ class Command:
     toolkit: Path | None = None  # the root of the toolkit that the command names, installed or not
     toolkit_includes: tuple[Path, ...] = ()  # the folders of NVIDIA's headers that the command names
     by_nvcc: bool = False  # nvcc adds the toolkit's headers and __NVCC__ to plain C and C++ too
+    is_loose: bool = False  # a header with no unit to be parsed in; it is translated from its tokens
     code_flags: tuple[str, ...] = ()  # for the port only: -O2, -g, -fPIC
     device_flags: tuple[str, ...] = ()  # for the port only, and only for a unit compiled as HIP

@@ -22,6 +22,7 @@ class Project:
     root: Path
     commands: tuple[Command, ...]
     database: Path | None
+    packages: tuple[str, ...] = ()  # installed packages whose headers are to be ported all the same
 
 
 def load_project(inputs: Sequence[Path], flags: Sequence[str], options: Options) -> Project:
@@ -97,7 +98,7 @@ def _find_root(commands: Sequence[Command], folders: Sequence[Path], database: P
     # A source that is missing along with its folder must not move everything else.
     common = Path(os.path.commonpath(list(filter(os.path.isdir, places)) or list(places)))
     wider = (_above(common, folder) for folder in _likely_roots(database)) if database else ()
-    return next((root for root in wider if root and not _holds_anything(root)), common)
+    return next((root for root in wider if root and not holds_anything(root)), common)
 
 
 def _likely_roots(database: Path) -> Iterator[Path]:
@@ -120,7 +121,7 @@ def _cmake_source_folder(build: Path) -> Iterator[Path]:
             yield Path(os.fsdecode(line.partition(b"=")[2]))
 
 
-def _holds_anything(folder: Path) -> bool:
+def holds_anything(folder: Path) -> bool:
     """Whether a folder is one in which unrelated things lie side by side."""
     shared = ("/", "/tmp", "/var/tmp", "/home", os.path.expanduser("~"), os.environ.get("TMPDIR", "/tmp"))
     return any(same_file(folder, place) for place in shared)

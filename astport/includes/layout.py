@@ -18,7 +18,7 @@ class Layout:
     out: str
     naming: Naming | None = None
 
-    # Whether the port is built with the include folders that `place_of` gives.
+    # False if no include folder leads to the copies, so that each #include has to spell out the way.
     knows_include_folders: ClassVar[bool] = True
 
     def copy_of(self, source: str) -> str:

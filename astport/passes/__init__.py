@@ -15,6 +15,7 @@ from astport.passes import (
     libcudacxx,
     names,
     pastes,
+    profile,
     ptx,
     signatures,
     statuses,
@@ -24,6 +25,7 @@ from astport.passes import (
 from astport.passes.base import Pass
 
 PASSES: tuple[Pass, ...] = (
+    profile.PASS,
     guards.PASS,
     launch.PASS,
     dim3.PASS,

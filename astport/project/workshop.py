@@ -41,14 +41,15 @@ class Workshop:
         from astport.project.target import load_catalog
         from astport.semantics.setting import Target
 
-        profile = self.profile
-        return Target(self.options, load_catalog(self.options), tuple(map(str.encode, profile.amd_macros)), profile)
+        amd_macros = tuple(map(str.encode, self.profile.amd_macros))
+        return Target(self.options, load_catalog(self.options), amd_macros, self.profile)
 
     @cached_property
     def watched(self) -> frozenset[bytes]:
         from astport.passes import PASSES
 
-        return self.target.catalog.active_names.union(self.profile.watched, *(each.watches for each in PASSES))
+        watches = (each.watches for each in PASSES)
+        return self.target.catalog.active_names.union(self.profile.watched, *watches)
 
     @cached_property
     def frontend_key(self) -> str:

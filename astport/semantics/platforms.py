@@ -55,6 +55,7 @@ class Platforms:
     def __init__(self, source: Source, target: Target) -> None:
         self.source = source
         self._catalog = target.catalog
+        self._renamed = target.profile.old_names
         self.on_amd: Known = {**_ON_AMD, **dict.fromkeys(target.amd_macros, 1)}
 
     @cached_property
@@ -86,7 +87,7 @@ class Platforms:
         for group in self.groups:
             tested = self.tested(group)
             absent = {word: None for word in tested if self._is_absent_guard(word)}
-            if not absent and tested.isdisjoint(CUDA_MACROS):
+            if (not absent and tested.isdisjoint(CUDA_MACROS)) or not tested.isdisjoint(self._renamed):
                 continue
             passes = [under_nvcc(arch, version) for arch in (None, *(10 * sm for sm in sms))]
             if not always_cuda:

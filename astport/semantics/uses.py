@@ -39,6 +39,12 @@ def qualified_run(source: Source, token: int) -> range:
     return range(start, token + 1)
 
 
+def is_code(source: Source, token: int) -> bool:
+    """Whether a token is outside the directives that hold a path or plain text."""
+    directive = source.directive_at(token)
+    return not directive or directive.keyword not in _NO_CODE
+
+
 class Resolver:
     def __init__(
         self, source: Source, facts: Facts, setting: Setting, catalog: Catalog, macros: Macros
@@ -91,10 +97,9 @@ class Resolver:
         source = self._source
         if source.words[token - 1] in (b".", b"->", b"##") or source.words[token + 1] == b"##":
             return False
-        directive = source.directive_at(token)
-        if directive and directive.keyword in _NO_CODE:
+        if not is_code(source, token):
             return False
-        macro = source.macro_at(token) if directive else None
+        macro = source.macro_at(token)
         return token not in self._unexpanded and not (
             macro and source.words[token] in (macro.parameters or ())
         )

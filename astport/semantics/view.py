@@ -24,6 +24,8 @@ class View:
         self.target = target
         self.options = target.options
         self.catalog = target.catalog
+        self.profile = target.profile
+        self.is_fenced = target.profile.is_fenced(str(source.path))
         self.macros = Macros(setting.macros)
         self.platforms = Platforms(source, target)
 

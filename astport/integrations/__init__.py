@@ -1,0 +1,1 @@
+"""Puts astport in the place of other tools."""
