@@ -30,7 +30,7 @@ LEGACY_MARK = f"/* {LEGACY_CUBLAS} */"
 # These two give the same names different parameters, so neither may bring in the other's.
 _RIVALS = (LEGACY_CUBLAS, "cublas_v2.h")
 _WORD = re.compile(r"\w+")
-_NEEDS_CPLUSPLUS = re.compile(r"__half|__nv_bfloat16|__device__|template|bool|[&=]")
+_NEEDS_CPLUSPLUS = re.compile(r"__half|__nv_bfloat16|template|bool|[&=]")
 
 
 def stand_in_headers(catalog: Catalog) -> dict[str, str]:

@@ -1,10 +1,13 @@
-// The forms of runtime and driver calls that CUDA has and HIP lacks.
+// The forms of runtime and driver calls, and their arguments, that CUDA has and HIP lacks.
 #ifndef ASTPORT_RUNTIME_OVERLOADS_H
 #define ASTPORT_RUNTIME_OVERLOADS_H
 
 #include <hip/hip_runtime_api.h>
 
 namespace astport {
+
+// Values for hipFuncAttributePreferredSharedMemoryCarveout, in percent.
+enum SharedCarveout { SharedmemCarveoutDefault = -1, SharedmemCarveoutMaxL1 = 0, SharedmemCarveoutMaxShared = 100 };
 
 struct GraphExecUpdateResultInfo {
   hipGraphExecUpdateResult result;

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Any, Literal
 
 from astport.frontend.arguments import as_written, written_arguments
@@ -24,7 +25,7 @@ from astport.frontend.requests import FileText
 from astport.syntax.facts import Conversion
 
 _HANDLES = ("CUdeviceptr", "CUmemGenericAllocationHandle", "cufftHandle")
-_MENTION = re.compile(r"\b(%s)(?:_v\d)?\b" % "|".join(_HANDLES))
+_MENTION = re.compile(rf"\b({'|'.join(_HANDLES)})(?:_v\d)?\b")
 # The toolkit's fields that hold a handle.
 _FIELDS = (b"srcDevice", b"dstDevice", b"devPtr", b"dptr")
 _WORD = re.compile(rb"[A-Za-z_]\w*")
@@ -39,8 +40,11 @@ _HOLDERS = ids(Kind.VAR_DECL, Kind.PARM_DECL, Kind.FIELD_DECL, Kind.TYPEDEF_DECL
 _FUNCTIONS = ids(Kind.FUNCTION_DECL, Kind.FUNCTION_TEMPLATE, Kind.CXX_METHOD, Kind.CONVERSION_FUNCTION)
 _RECORDS = ids(Kind.STRUCT_DECL, Kind.CLASS_DECL, Kind.CLASS_TEMPLATE)
 _CASTS = ids(
-    Kind.CSTYLE_CAST_EXPR, Kind.CXX_FUNCTIONAL_CAST_EXPR, Kind.CXX_STATIC_CAST_EXPR, Kind.CXX_REINTERPRET_CAST_EXPR
-)  # fmt: skip
+    Kind.CSTYLE_CAST_EXPR,
+    Kind.CXX_FUNCTIONAL_CAST_EXPR,
+    Kind.CXX_STATIC_CAST_EXPR,
+    Kind.CXX_REINTERPRET_CAST_EXPR,
+)
 _LOGICAL = (_B.LAnd, _B.LOr, _B.Comma)
 _COMPARISONS = (_B.LT, _B.GT, _B.LE, _B.GE, _B.EQ, _B.NE)
 # clang's numbers for unary operators.
@@ -148,7 +152,7 @@ def _conversions(node: Cursor, result: Any | None) -> _Needed:
             yield from _stored(operand, slot)
     elif kind == Kind.CONSTRUCTOR.value:
         children = list(node.get_children())
-        for member, operand in zip(children, children[1:], strict=False):
+        for member, operand in pairwise(children):
             if member._kind_id == Kind.MEMBER_REF.value:
                 yield from _stored(operand, _slot(member.type))
     elif kind == Kind.CALL_EXPR.value:
@@ -204,12 +208,15 @@ def _stored(value: Cursor, slot: str) -> _Needed:
     """What a value needs in order to go into a variable, a parameter or a result."""
     if slot == _INTEGER:
         yield from _as_integers(value)
-    elif slot and not _handle_of(value) and not _is_zero(value):
-        if (
-            _core(value).type.get_canonical()._kind_id in _INTEGERS
-            and _core(value).kind != Kind.INIT_LIST_EXPR
-        ):
-            yield value, "handle", slot
+    elif slot and _is_integer(value) and not _is_zero(value):
+        yield value, "handle", slot
+
+
+def _is_integer(value: Cursor) -> bool:
+    """Whether a value is still an integer in the port. A list in braces is looked at by itself."""
+    core = _core(value)
+    is_integral = core.type.get_canonical()._kind_id in _INTEGERS
+    return is_integral and core.kind != Kind.INIT_LIST_EXPR and not _handle_of(value)
 
 
 def _as_integers(*operands: Cursor) -> _Needed:

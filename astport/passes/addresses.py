@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from astport import codes
-from astport.model import Fix, Span, display, wrap
+from astport.model import Fix, Span, wrap
 from astport.passes.base import Output, Pass
 from astport.semantics.view import View
 from astport.syntax.facts import Conversion
@@ -18,12 +18,12 @@ def run(view: View) -> Iterator[Output]:
     for conversion in view.facts.all(Conversion):
         handle = view.catalog.get(conversion.handle)
         span = Span(conversion.offset, conversion.end)
-        if handle is None or not handle.twin_declaration or view.platforms.amd_only(span.start):
+        if handle is None or not handle.twin_declaration:
             continue  # the user's mappings gave it another twin
         reason = f"`{handle.name}` is an integer, but `{handle.twin}` is a pointer"
         is_c = "c" in view.setting.languages
         if conversion.to == "hidden" or not _is_whole(view, span):
-            message = f"{reason}, and a macro hides where `{display(source.text[span.start : span.end])}` needs a cast"
+            message = f"{reason}, and a macro hides where it needs a cast"
             advice = "Write the arithmetic outside the macro, or make the macro a function."
             yield source.finding(codes.SIGNATURE_DIFFERS, span, handle.name, message, advice)
         elif conversion.to == "in place":

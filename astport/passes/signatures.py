@@ -14,7 +14,7 @@ from astport.model import Edit, Finding, Fix, Span, display, insert, replace, wr
 from astport.passes.base import Output, Pass
 from astport.semantics.launches import Operand
 from astport.semantics.parameters import Bridge, Shape, bridges, converts, is_generic
-from astport.semantics.twins import translated
+from astport.semantics.twins import needs_of, translated
 from astport.semantics.uses import Use
 from astport.semantics.view import View
 from astport.syntax.facts import Category, Type
@@ -42,6 +42,8 @@ _DETOURS = {
         "astport::occupancy_max_potential_block_size", _OVERLOADS, 3
     ),
 }
+_TAG_KEYWORDS = (b"struct", b"class", b"union", b"enum")
+_TYPEDEF_OF_TAG = re.compile(r"typedef ((?:struct|union|enum) \S+) \*?(\w+)$")
 _NULLS = ([b"0"], [b"NULL"], [b"nullptr"])
 _CAST_TO_VOID = re.compile(rb"(\(|reinterpret_cast<)(const)?void(const)?\*[)>]")
 _COMPUTE_TYPES = {
@@ -53,34 +55,41 @@ _COMPUTE_TYPES = {
 
 
 def run(view: View) -> Iterator[Output]:
-    source = view.source
     for use in view.uses:
-        symbol = use.symbol
-        differs = symbol.twin_declaration or LEGACY_MARK in symbol.declaration
-        # A texture function's templates are past comparing, and so are the project's own overloads.
-        if (
-            not differs
-            or symbol.kind is not Kind.FUNCTION
-            or use.is_mixed
-            or use.symbol.name.startswith(("tex", "surf"))
-        ):
-            continue
-        arguments = view.call_arguments(use.token)
-        if (
-            arguments
-            and _stand_apart(view, arguments)
-            and not view.platforms.amd_only(source.starts[use.token])
-        ):
+        if use.symbol.kind is Kind.TYPE and view.source.words[use.written.start - 1] in _TAG_KEYWORDS:
+            yield from _retag(view, use)
+        is_ours = not use.is_mixed and not view.platforms.amd_only(view.source.starts[use.token])
+        arguments = view.call_arguments(use.token) if is_ours and _may_differ(use.symbol) else None
+        if arguments is not None and _stand_apart(view, arguments):
             yield from _Call(view, use, arguments).adapt()
     yield from _headers_that_cuda_brought(view)
 
 
+def _retag(view: View, use: Use) -> Iterator[Fix]:
+    """`struct` cannot stand before a typedef's name, so name the struct itself, or drop the keyword."""
+    source, symbol = view.source, use.symbol
+    if found := _TYPEDEF_OF_TAG.match(symbol.twin_declaration):
+        tag, twin = found.groups()
+        text = twin if tag.endswith("{}") else tag
+        edit = replace(source.span(range(use.written.start - 1, use.written.stop)), text.encode())
+        yield Fix(f"`{twin}` is a typedef, and `{symbol.name}` is not", (edit,), needs_of(symbol), use.typed)
+
+
+def _may_differ(symbol: Symbol) -> bool:
+    differs = bool(symbol.twin_declaration) or LEGACY_MARK in symbol.declaration
+    is_fetch = symbol.feature == "texture" and symbol.status is Status.SAME  # templates past comparing
+    return symbol.kind is Kind.FUNCTION and bool(symbol.twin) and differs and not is_fetch
+
+
 def _stand_apart(view: View, arguments: Sequence[Operand]) -> bool:
     """Whether each argument is one run of tokens, which no directive and no macro's comma cuts."""
-    source, tokens = view.source, range(arguments[0].tokens.start, arguments[-1].tokens.stop)
-    words = {source.words[token] for token in source.top_level(tokens)}
-    hides_commas = not words.isdisjoint({b"__VA_ARGS__", b"...", *view.macros.with_commas})
-    return not hides_commas and not source.directives_in(tokens) and all(each.tokens for each in arguments)
+    source, may_hide_commas = view.source, {b"__VA_ARGS__", b"...", *view.macros.with_commas}
+    return all(
+        each.tokens
+        and not source.directives_in(each.tokens)
+        and may_hide_commas.isdisjoint(source.words[token] for token in source.top_level(each.tokens))
+        for each in arguments
+    )
 
 
 def _headers_that_cuda_brought(view: View) -> Iterator[Fix]:
@@ -206,7 +215,7 @@ class _Call:
         return wrap(span, b"astport::compute_type(", b")")
 
     def _detour(self, cuda: Signature) -> Fix | None:
-        detour = _DETOURS.get((self._symbol.name, cuda.parameters[-1]))
+        detour = _DETOURS.get((self._symbol.name, "".join(cuda.parameters[-1:])))
         if detour is None or (detour.compat and self._is_c):
             return None
         unusable = detour.null_argument
@@ -222,9 +231,9 @@ class _Call:
 
     def _blocker(self, cuda: Signature, twins: Sequence[Signature]) -> Finding:
         symbol = self._symbol
-        ours = ", ".join(cuda.parameters)
+        ours, theirs = ", ".join(cuda.parameters), ", ".join(twins[0].parameters)
         if len(twins) == 1:
-            message = f"`{symbol.name}` takes ({ours}), but `{symbol.twin}` takes ({', '.join(twins[0].parameters)})"
+            message = f"`{symbol.name}` takes ({ours}), but `{symbol.twin}` takes ({theirs})"
         else:
             message = f"no overload of `{symbol.twin}` takes ({ours})"
         span = self._source.span(self._use.token)

@@ -16,6 +16,7 @@ _WORD = re.compile(r"\w+")
 # Types with one size and one meaning, so that a pointer to one may be read as a pointer to another.
 _ONE_LAYOUT = (
     {"__half", "hipblasHalf", "rocblas_half"},
+    {"__hip_bfloat16", "hipblasBfloat16", "rocblas_bfloat16"},
     {"hipComplex", "hipFloatComplex", "rocblas_float_complex", "rocsparse_float_complex"},
     {"hipDoubleComplex", "rocblas_double_complex", "rocsparse_double_complex"},
     {"int", "unsigned int"},
@@ -53,6 +54,9 @@ class Shape(NamedTuple):
 
 def bridges(catalog: Catalog, cuda: Signature, twin: Signature, count: int) -> list[Bridge] | None:
     """What each of the first `count` arguments needs. None if no cast can give the twin what it takes."""
+    is_deducible = any(is_generic(parameter, twin) for parameter in twin.parameters)
+    if "template" in twin.qualifiers and "template" not in cuda.qualifiers and not is_deducible:
+        return None
     if _bridge(catalog, cuda.result, cuda, twin.result, twin) is not Bridge.NOTHING:
         return None
     pairs = zip(cuda.parameters[:count], twin.parameters, strict=False)

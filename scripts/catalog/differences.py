@@ -35,6 +35,12 @@ class Comparer:
         if original.kind is Kind.FIELD:
             unnamed = not original.text or not twin.text
             return "" if unnamed or self.alike(original.shape, twin.shape) else twin.text
+        # `struct NAME` is no longer valid. Nobody writes `struct float2`, so such names stay free of work.
+        if original.tag and not twin.tag and original.name != twin.name:
+            behind = self._rocm.get(_resolve(Shape(twin.name, (False,)), self._rocm).base)
+            tag = f"{behind.tag} {behind.name}" if behind and behind.tag else f"{original.tag} {{}}"
+            is_pointer = twin.shape and len(_resolve(twin.shape, self._rocm).const) > 1
+            return f"typedef {tag} {'*' * bool(is_pointer)}{twin.name}"
         if original.shape and twin.shape:  # an integer that became a pointer, or the reverse
             ours, theirs = _resolve(original.shape, self._cuda), _resolve(twin.shape, self._rocm)
             return twin.text if len(ours.const) != len(theirs.const) else ""

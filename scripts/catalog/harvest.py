@@ -76,7 +76,7 @@ class _Harvester:
             return declared.get(macro.name, macro)
         if meant.kind is Kind.TYPE:
             typedef = f"typedef {target} {macro.name}"
-            return replace(macro, kind=Kind.TYPE, text=typedef, shape=Shape(target, (False,)))
+            return replace(macro, kind=Kind.TYPE, text=typedef, shape=Shape(target, (False,)), tag=meant.tag)
         return replace(meant, name=macro.name, header=macro.header, alias=target)
 
     def _visit(self, parent: Cursor, scope: str) -> None:
@@ -112,7 +112,8 @@ class _Harvester:
         ):
             return  # a member, defined outside its class
         elif kind in _FUNCTIONS:
-            if not cursor.spelling.startswith("operator"):
+            is_specialisation = kind is CursorKind.FUNCTION_DECL and cursor.get_num_template_arguments() > 0
+            if not cursor.spelling.startswith("operator") and not is_specialisation:
                 self._read_function(cursor, name, header)
         elif kind in _RECORDS:
             self._read_record(cursor, scope, header)
@@ -183,6 +184,7 @@ class _Harvester:
             return
         name = scope + cursor.spelling
         declaration = self._declare(name, Kind.TYPE, header)
+        declaration.tag = _RECORDS[cursor.kind] if _is_named(cursor) else ""
         tag = f"{_RECORDS[cursor.kind]} {cursor.spelling}"
         if not cursor.is_definition():
             declaration.text = declaration.text or tag
@@ -200,7 +202,8 @@ class _Harvester:
     def _read_enum(self, cursor: Cursor, scope: str, header: str) -> None:
         name = "" if cursor.is_anonymous() else cursor.spelling
         if name:
-            self._declare(scope + name, Kind.TYPE, header).text = f"enum {name} {{}}"
+            declaration = self._declare(scope + name, Kind.TYPE, header)
+            declaration.text, declaration.tag = f"enum {name} {{}}", "enum" if _is_named(cursor) else ""
         if cursor.is_scoped_enum():
             return
         for child in cursor.get_children():
@@ -216,6 +219,14 @@ class _Harvester:
             declaration.shape = shape
         elif not declaration.text.startswith("typedef"):
             declaration.text = f"typedef {declaration.text} {cursor.spelling}"
+
+
+def _is_named(cursor: Cursor) -> bool:
+    """Whether a record or enum has a name of its own. Otherwise clang lends it that of its typedef."""
+    place = cursor.location
+    return not re.match(
+        rb"(struct|union|enum)\b", _bytes_of(place.file.name)[place.offset : place.offset + 7]
+    )
 
 
 def _call_form(overload: Overload) -> tuple[object, ...]:

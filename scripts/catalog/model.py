@@ -45,6 +45,8 @@ class Declaration:
     overloads: list[Overload] = field(default_factory=list)
     shape: Shape | None = None
     """What a typedef stands for, or a field's type."""
+    tag: str = ""
+    """The keyword that may stand before the name: `struct`, `union` or `enum`."""
     enum: str = ""
     value: int | None = None
     alias: str = ""

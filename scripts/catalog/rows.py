@@ -226,6 +226,8 @@ def _status(name: str, twin: str | None) -> Row:
 def _likely_kind(name: str, twin: Twin | None) -> Kind:
     if twin:
         return twin.declaration.kind
+    if known := facts.match("kinds", name, "kind"):
+        return Kind(known)
     if name.endswith(("_t", "_st", "_enum", "Info")):
         return Kind.TYPE
     return Kind.ENUMERATOR if name.isupper() else Kind.FUNCTION

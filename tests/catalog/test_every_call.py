@@ -7,8 +7,11 @@ import astport
 from astport.catalog import Catalog, Kind, Status
 from astport.semantics.twins import translated
 
-HEADERS = """cuda.h cudaGL.h cuda_gl_interop.h cuComplex.h cublas_v2.h cublasLt.h curand.h cufftXt.h cusparse.h
-    cusolverDn.h cusolverSp.h cusolverRf.h cudnn.h nccl.h nvrtc.h nvToolsExt.h cuda_profiler_api.h"""
+HEADERS = """cuda.h cudaGL.h cuda_gl_interop.h cuComplex.h cublas_v2.h cublasLt.h curand.h
+    curand_kernel.h curand_mtgp32_host.h
+    cufftXt.h cusparse.h cusolverDn.h cusolverSp.h cusolverRf.h
+    cudnn.h nccl.h nvrtc.h nvToolsExt.h cuda_profiler_api.h"""
+ON_THE_HOST = ("", "__host__", "__host__ __device__")
 ROC_LIBRARIES = ("cublas", "curand", "cusparse")
 
 
@@ -17,7 +20,7 @@ def calls(catalog, libraries):
         is_wanted = symbol.kind is Kind.FUNCTION and symbol.status is not Status.UNSUPPORTED
         for overload in symbol.signatures if is_wanted and symbol.library in libraries else ():
             if (
-                not overload.qualifiers
+                overload.qualifiers in ON_THE_HOST
                 and "..." not in overload.parameters
                 and translated(catalog, str(overload))
             ):
@@ -60,7 +63,7 @@ def test_each_call_compiles_or_is_a_blocker(libs, libraries, tmp_path):
 
     result = astport.translate(source, out=tmp_path / "port", rocm="6.4", libs=libs)
     blocked = {finding.line - len(head) - 1 for finding in result.blockers}
-    assert len(blocked) < len(body) // 3
+    assert len(blocked) < len(body) // (10 if libs == "hip" else 2)
 
     port = tmp_path / "port" / "calls.hip"
     before, opening, rest = port.read_text().partition("void all() {\n")

@@ -18,7 +18,8 @@ def errors_in(source, language="c++"):
 @pytest.mark.parametrize("language", ["c", "c++"])
 def test_all_parse_together(language):
     names = [name for name in HEADERS if name != "cublas.h"]
-    assert errors_in("".join(f"#include <{name}>\n" for name in names), language) == []
+    code = "int f(cublasHandle_t handle) { return cublasSscal(handle, 0, 0, 0, 1); }"
+    assert errors_in("".join(f"#include <{name}>\n" for name in names) + code, language) == []
 
 
 @pytest.mark.parametrize(

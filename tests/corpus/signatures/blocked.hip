@@ -1,5 +1,5 @@
-#include <hip/hip_runtime.h>
 #include <hipblas/hipblas.h>
+#include <hip/hip_runtime.h>
 #include <miopen/miopen.h>
 
 void softmax(miopenHandle_t handle, miopenTensorDescriptor_t shape, const float* one, float* data) {

@@ -4,6 +4,9 @@
 __device__ float scale;
 __global__ void kernel(float*) {}
 
+struct cudaGraphicsResource* shared;
+enum cudaMemcpyKind direction;
+
 void CUDART_CB finished(void*) {}
 
 void graphs(cudaGraph_t graph, cudaStream_t stream, const float* value, void** arguments) {

@@ -6,6 +6,9 @@
 __device__ float scale;
 __global__ void kernel(float*) {}
 
+struct _hipGraphicsResource* shared;
+enum hipMemcpyKind direction;
+
 void ASTPORT_CALL finished(void*) {}
 
 void graphs(hipGraph_t graph, hipStream_t stream, const float* value, void** arguments) {

@@ -1,5 +1,5 @@
-#include <hip/hip_runtime.h>
 #include <hipblas/hipblas.h>
+#include <hip/hip_runtime.h>
 #include <miopen/miopen.h>
 
 #define NAME_OF(status) case status: return #status
