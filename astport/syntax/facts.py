@@ -100,7 +100,51 @@ class Diagnostic(NamedTuple):
         return name[1:] if found else ""
 
 
-Fact = Reference | Declaration | Call | Launch | Diagnostic
+class Conversion(NamedTuple):
+    """An expression that needs a cast once a handle, an integer in CUDA, is a pointer."""
+
+    offset: int
+    end: int
+    to: str  # "integer" or "handle"; "in place" for one that is updated; "hidden" inside a macro
+    handle: str  # the handle's type: "CUdeviceptr"
+
+
+class MissingSpaces(NamedTuple):
+    """A function's declaration, at its name, lacks qualifiers that another of its declarations has."""
+
+    offset: int
+    spaces: tuple[str, ...]  # such as "__device__"
+
+
+class Operator(NamedTuple):
+    """The project declares an operator that is no member, at its `operator`."""
+
+    offset: int
+    operands: tuple[Type, ...]  # less any reference
+    is_first: bool  # it was not declared before, and this is at namespace scope
+
+
+class Run(NamedTuple):
+    """Values of a list that fill one vector without braces of their own."""
+
+    first: int
+    length: int
+    vector: str
+
+
+class VectorList(NamedTuple):
+    """A list in braces that fills vectors such as `float2`, at its `{`.
+
+    With neither `vector` nor `runs`, its type depends on a template parameter.
+    """
+
+    offset: int
+    size: int  # how many values it has
+    vector: str  # its own type, if that is a vector
+    runs: tuple[Run, ...]
+
+
+Fact = Reference | Declaration | Call | Launch | Diagnostic | Conversion | MissingSpaces | Operator | VectorList
 F = TypeVar("F", bound=Fact)
 
 
