@@ -2,92 +2,88 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterator
 
 from astport import codes
-from astport.catalog import Status, Symbol
-from astport.model import Edit, Fix, display, replace
+from astport.catalog import Status
+from astport.model import Edit, Fix, Span, display, insert, replace
 from astport.passes.base import Output, Pass
-from astport.semantics.macros import Paste, Pattern, fill, paste_chains, pattern_of
+from astport.semantics.pastes import Paste, Piece, first_argument, joined, pastes_in
 from astport.semantics.twins import needs_of
 from astport.semantics.view import View
+from astport.syntax.directives import line_break
 
 
 def run(view: View) -> Iterator[Output]:
     source = view.source
-    renamed = {pattern: _renamed(view, pattern, names) for pattern, names in view.setting.pasted}
-    if not renamed:
-        return
-    for macro in source.macros:
-        for chain in paste_chains(source.run(macro.body)):
-            tokens = [macro.body[position] for position in chain]
-            pattern = pattern_of((source.words[token] for token in tokens), macro.parameters)
-            pieces = zip(tokens, pattern, renamed.get(pattern, pattern), strict=True)
-            if edits := tuple(replace(source.span(token), new) for token, old, new in pieces if new != old):
-                yield Fix("the macro pastes CUDA names together", edits, typed=False)
-    for paste in dict.fromkeys(view.macros.pastes(source)):
-        if paste.pattern in renamed and paste.fillers:
-            yield from _at_use(view, paste, renamed[paste.pattern])
-
-
-def _symbol(view: View, name: bytes) -> Symbol | None:
-    text = name.decode("latin-1")
-    return None if (text, True) in view.setting.declared else view.catalog.get(text)
-
-
-def _renamed(view: View, pattern: Pattern, names: tuple[bytes, ...]) -> Pattern:
-    """The pattern that gives the most twins. A macro that nobody uses goes by the catalog's names."""
-    prefix, suffix = pattern[0], pattern[-1]
-    if not names:
-        names = tuple(
-            name for name in view.catalog.active_names if name.startswith(prefix) and name.endswith(suffix)
+    spellings = {Piece(*piece): word for piece, word in view.setting.pasted}
+    for macro in source.macros if spellings else ():
+        pieces = ((token, Piece(source.words[token], macro.name, at)) for at, token in enumerate(macro.body))
+        edits = tuple(
+            replace(source.span(token), spellings[piece]) for token, piece in pieces if piece in spellings
         )
-    votes: Counter[Pattern] = Counter()
-    for name in sorted(names):
-        symbol = _symbol(view, name)
-        middle = name[len(prefix) : len(name) - len(suffix)]
-        if symbol and symbol.twin and middle:
-            before, found, after = symbol.twin.encode().partition(middle)
-            if found and bool(before) == bool(prefix) and bool(after) == bool(suffix):
-                votes[before, *pattern[1:-1], after] += 1
-            elif prefix == b"cuda" and not suffix:
-                votes[b"hip", *pattern[1:]] += 0  # the use can spell the rest
-    return votes.most_common(1)[0][0] if votes else pattern
+        if edits:
+            yield Fix("CUDA names are pasted together from this", edits, typed=False)
+    for paste in dict.fromkeys(pastes_in(source, view.macros)):
+        ported = tuple(piece._replace(word=spellings.get(piece) or _renamed(view, piece)) for piece in paste)
+        yield from _at_use(view, joined(paste), ported)
 
 
-def _at_use(view: View, paste: Paste, renamed: Pattern) -> Iterator[Output]:
-    """Where the renamed macro would not give the twin, the argument is changed to make up for it."""
-    source = view.source
-    fillers = [source.words[token] for token in paste.fillers]
-    name, result = fill(paste.pattern, fillers), fill(renamed, fillers)
-    span = source.span(paste.fillers[0])
-    symbol = _symbol(view, name)
+def _renamed(view: View, piece: Piece) -> bytes:
+    """An argument that a macro also uses as it is gets its twin from the `names` pass."""
+    use = None if piece.macro else view.use_at.get(piece.position)
+    return use.symbol.twin.encode() if use and use.symbol.twin else piece.word
+
+
+def _at_use(view: View, name: bytes, ported: Paste) -> Iterator[Output]:
+    """Where the ported macro would not give the twin, an argument is changed to make up for it."""
+    source, text, result = view.source, display(name), joined(ported)
+    span = source.span(first_argument(ported))
+    symbol = None if (text, True) in view.setting.declared else view.catalog.get(text)
     if symbol and symbol.status is Status.UNSUPPORTED:
-        message = f"the macro pastes `{symbol.name}`, which has no twin in ROCm {view.catalog.rocm}"
-        yield source.finding(codes.HIP_UNSUPPORTED, span, symbol.name, message, symbol.advice)
+        message = f"the macro pastes `{text}`, which has no twin in ROCm {view.catalog.rocm}"
+        yield source.finding(codes.HIP_UNSUPPORTED, span, text, message, symbol.advice)
         return
     wanted = symbol.twin.encode() if symbol and symbol.twin else name
     needs = needs_of(symbol) if symbol else ()
-    reason = f"`{display(name)}` is `{display(wanted)}` in HIP"
+    reason = f"`{text}` is `{display(wanted)}` in HIP"
     if wanted == result:
         if needs:
             yield Fix(reason, (), needs, typed=False)
-    elif edit := _making_up(view, paste, renamed, wanted):
+    elif symbol is None:
+        # A name of the project's own changes with its parts, so its other mentions follow.
+        for token in source.find(name) if b"::" not in result else ():
+            yield Fix(
+                f"a macro now pastes `{display(result)}`", (replace(source.span(token), result),), typed=False
+            )
+    elif edit := _making_up(view, ported, wanted) or _alias(view, span, result, wanted):
         yield Fix(reason, (edit,), needs, typed=False)
-    elif symbol or name in source.index or name in view.macros.by_name:
+    else:
         message = f"the macro now pastes `{display(result)}`, where the port needs `{display(wanted)}`"
-        yield source.finding(codes.PASTED_NAME, span, display(name), message)
+        yield source.finding(codes.PASTED_NAME, span, text, message)
 
 
-def _making_up(view: View, paste: Paste, renamed: Pattern, wanted: bytes) -> Edit | None:
+def _making_up(view: View, paste: Paste, wanted: bytes) -> Edit | None:
     """A change to one argument that makes the macro paste the wanted name."""
-    fillers = [view.source.words[token] for token in paste.fillers]
-    for hole, token in enumerate(paste.fillers):
-        before, _, after = fill(renamed, (*fillers[:hole], b" ", *fillers[hole + 1 :])).partition(b" ")
-        if wanted.startswith(before) and wanted.endswith(after) and len(wanted) > len(before + after):
-            return replace(view.source.span(token), wanted[len(before) : len(wanted) - len(after)])
+    for at, piece in enumerate(paste):
+        before, after = joined(paste[:at]), joined(paste[at + 1 :])
+        fits = wanted.startswith(before) and wanted.endswith(after) and len(wanted) > len(before + after)
+        if fits and not piece.macro and not piece.is_shared:
+            return replace(view.source.span(piece.position), wanted[len(before) : len(wanted) - len(after)])
     return None
+
+
+def _alias(view: View, use: Span, result: bytes, wanted: bytes) -> Edit | None:
+    """A macro that turns the pasted name into the wanted one, on a line before the use."""
+    source = view.source
+    if view.catalog.is_hip_name(display(result)) or b"::" in result:
+        return None
+    token = source.token_at(use.start)
+    while token and line_break(source.gaps[token]) is None:
+        token -= 1
+    start = source.line_span(source.starts[token]).start
+    is_clear = not source.text[start : source.starts[token]].strip()
+    return insert(start, b"#define %s %s%s" % (result, wanted, source.newline)) if is_clear else None
 
 
 PASS = Pass("pastes", "Translates names that macros paste together", run)

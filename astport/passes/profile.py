@@ -12,7 +12,7 @@ from astport.passes.includes import FIRST_RANK, RUNTIME
 from astport.profile.profile import PLACEHOLDER
 from astport.semantics.collisions import collision
 from astport.semantics.declarators import follows_a_type
-from astport.semantics.macros import fill
+from astport.semantics.pastes import first_argument, joined, pastes_in
 from astport.semantics.twins import translated
 from astport.semantics.uses import is_code, qualified_run
 from astport.semantics.view import View
@@ -176,11 +176,10 @@ def _collision(source: Source, span: Span, old: str, new: str, why: str) -> Find
 
 def _pastes(view: View) -> Iterator[Finding]:
     source, renames = view.source, view.profile.renames
-    for paste in dict.fromkeys(view.macros.pastes(source)) if renames else ():
-        name = display(fill(paste.pattern, (source.words[token] for token in paste.fillers)))
-        if name in renames and paste.fillers:
+    for paste in dict.fromkeys(pastes_in(source, view.macros)) if renames else ():
+        if (name := display(joined(paste))) in renames:
             message = f"this pastes `{name}` together, which the profile renames to `{renames[name]}`"
-            yield source.finding(codes.PASTED_NAME, source.span(paste.fillers[0]), name, message)
+            yield source.finding(codes.PASTED_NAME, source.span(first_argument(paste)), name, message)
 
 
 def _runtime(view: View) -> Iterator[Fix]:

@@ -127,6 +127,9 @@ class _Call:
         symbol = self._symbol
         candidates = self._overloads_called()
         twins = symbol.twin_signatures or _renamed(self._view, symbol)
+        if self._is_c:  # which sees no template, nor the default arguments that come with one
+            twins = [twin for twin in twins if "template" not in twin.qualifiers] or twins
+            candidates = [each for each in symbol.signatures if each.accepts(len(self._arguments))]
         plans = [plan for cuda in candidates if (plan := self._best_plan(cuda, twins)) is not None]
         if plans:
             # Where tokens leave several overloads open, the casts suit each of them.

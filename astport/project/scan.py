@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -16,12 +17,16 @@ from astport.passes.warp import native_evidence
 from astport.project.pool import Failure
 from astport.project.workshop import Workshop
 from astport.semantics.declarators import declares, extent_of, kernels, namespace_aliases
+from astport.semantics.own_port import OwnPort, read_own_port
+from astport.semantics.pastes import may_paste_cuda
 from astport.semantics.platforms import CUDA_MACROS, Platforms
-from astport.semantics.setting import Definition
+from astport.semantics.setting import NO_PREMISES, Definition, Premises
+from astport.semantics.warp_width import HIP_SYNC_BUILTINS
 from astport.syntax import Source, is_identifier
 from astport.syntax.chevrons import find_chevrons
 from astport.syntax.directives import read_include
 from astport.syntax.respelling import respellings
+from astport.syntax.vectors import short_lists
 
 LARGEST_FILE = 8 << 20
 
@@ -36,10 +41,13 @@ class Scan(NamedTuple):
     namespace_aliases: dict[bytes, bytes] = {}  # noqa: RUF012
     declared: frozenset[bytes] = frozenset()  # catalogued names that it seems to declare at global scope
     supplied_on_amd: frozenset[bytes] = frozenset()
+    pasters: frozenset[bytes] = frozenset()  # the macros that may paste CUDA names together
     kernels: frozenset[tuple[bytes, bytes]] = frozenset()
+    nvidia_macros: frozenset[bytes] = frozenset()  # it defines these only where AMD does not go
     guard: bytes = b""
     has_cuda: bool = False
     assumes_native_warp: bool = False
+    own_port: OwnPort = OwnPort()
     failure: str = ""
 
 
@@ -49,12 +57,20 @@ class Scans(dict[str, Scan]):
     def __init__(self, workshop: Workshop) -> None:
         super().__init__()
         self._workshop = workshop
+        self.premises: defaultdict[str, Premises] = defaultdict(Premises)  # under which each was made
+
+    def assume(self, premises: Mapping[str, Premises]) -> bool:
+        """Scans the files whose premises are new, and tells whether there were any."""
+        changed = [path for path, each in premises.items() if each != self.premises[path]]
+        self.premises.update(premises)
+        self.fetch(changed)
+        return bool(changed)
 
     def fetch(self, paths: Iterable[str]) -> None:
         workshop = self._workshop
         for path in paths:
             text = workshop.snapshot.read(path)
-            key = key_of("scan", workshop.analysis_key, workshop.snapshot.digest(path))
+            key = key_of("scan", workshop.analysis_key, workshop.snapshot.digest(path), self.premises[path])
             if text is None or workshop.profile.is_fenced(path):
                 self[path] = Scan()
             elif text.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
@@ -68,7 +84,8 @@ class Scans(dict[str, Scan]):
                 self[path] = known
             else:
                 _ = workshop.watched  # loaded once, before the workers are forked
-                workshop.pool.submit(scan, text, weight=len(text), done=partial(self._keep, path, key))
+                done = partial(self._keep, path, key)
+                workshop.pool.submit(scan, text, self.premises[path], weight=len(text), done=done)
         workshop.pool.finish()
 
     def _keep(self, path: str, key: str, result: Scan | Failure) -> None:
@@ -79,14 +96,14 @@ class Scans(dict[str, Scan]):
             self._workshop.cache.store(key, result)
 
 
-def scan(workshop: Workshop, text: bytes) -> Scan:
+def scan(workshop: Workshop, text: bytes, premises: Premises = NO_PREMISES) -> Scan:
     source = Source(Path(), text)
     catalog = workshop.target.catalog
-    platforms = Platforms(source, workshop.target)
+    platforms = Platforms(source, workshop.target, premises)
     watched = source.index.keys() & workshop.watched
     launches = [chevrons.opening for chevrons in find_chevrons(source)]
     steps = tuple(_steps(source, platforms))
-    sites = {*source.find(*watched), *launches, *source.find(b"##")}
+    sites = {*source.find(*watched), *launches, *source.find(b"##"), *short_lists(source)}
 
     nested_includes = [step.span.start for step in steps if isinstance(step, Mention) and step.is_nested]
 
@@ -107,6 +124,10 @@ def scan(workshop: Workshop, text: bytes) -> Scan:
         for macro in source.macros
         if macro.name in CUDA_MACROS and platforms.taken_on_amd(macro.directive.span.start)
     ]
+    own_port = read_own_port(platforms, catalog)
+    supplied = frozenset(source.words[token] for token in on_amd)
+    if own_port.shim and own_port.shim.is_taken and b"HIP_ENABLE_WARP_SYNC_BUILTINS" in macros:
+        supplied |= HIP_SYNC_BUILTINS
     has_cuda = (
         bool(launches)
         or not workshop.profile.old_names.isdisjoint(source.index)
@@ -126,11 +147,16 @@ def scan(workshop: Workshop, text: bytes) -> Scan:
         frozenset(macro.name for macro in source.macros if not sites.isdisjoint(macro.body)),
         namespace_aliases(source),
         frozenset(source.words[token] for token in declarations),
-        frozenset(source.words[token] for token in on_amd),
+        supplied,
+        frozenset(name for name in macros if any(may_paste_cuda(each, catalog) for each in macros[name])),
         frozenset(kernels(source)),
+        frozenset(macros).difference(
+            macro.name for macro in source.macros if not platforms.nvidia_only(macro.directive.span.start)
+        ),
         source.macros[0].name if source.guard and source.macros else b"",
         has_cuda,
         native_evidence(platforms) is not None,
+        own_port,
     )
 
 
@@ -145,7 +171,7 @@ def _steps(source: Source, platforms: Platforms) -> Iterator[Mention | bytes]:
                 include.name if include else b"",
                 bool(include and include.angled),
                 span,
-                is_conditional=source.branch_at(span.start) is not None,
+                is_conditional=not platforms.taken_on_nvidia(span.start),
                 is_nested=source.scope_at(directive.tokens.start) is not None,
                 is_for_nvidia=platforms.nvidia_only(span.start),
                 is_next=directive.keyword == b"include_next",

@@ -4,22 +4,22 @@ from __future__ import annotations
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from functools import cache
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from astport.includes.layout import Layout
+from astport.model import display
+from astport.project.requests import macro_name
 from astport.project.scan import Scan, Scans
 from astport.project.units import Unit
 from astport.project.workshop import Workshop
-from astport.semantics.macros import Macros, Pattern, fill, paste_chains, pattern_of
+from astport.semantics.macros import Macros
+from astport.semantics.pastes import Piece, pastes_in, respell
 from astport.semantics.setting import Definition, Setting
 from astport.syntax import Source
 from astport.toolchain import wheel_toolkit
-
-# Only pastes that begin so can give a catalogued name, but for those whose argument does.
-_CUDA_PREFIXES = (b"cu", b"CU", b"nv", b"NV", b"nccl", b"NCCL", b"__")
 
 
 def native_units(workshop: Workshop, units: Sequence[Unit], scans: Scans) -> set[Unit]:
@@ -32,15 +32,18 @@ def native_units(workshop: Workshop, units: Sequence[Unit], scans: Scans) -> set
 
 
 class Settings:
-    def __init__(self, workshop: Workshop, units: Sequence[Unit], scans: Scans, layout: Layout) -> None:
+    def __init__(
+        self, workshop: Workshop, units: Sequence[Unit], scans: Scans, layout: Layout, built_as_hip: set[str]
+    ) -> None:
+        self._built_as_hip = built_as_hip
         self._workshop = workshop
+        self._units = units
         self._scans = scans
         self._layout = layout
         self.users: defaultdict[str, list[Unit]] = defaultdict(list)  # of each file that is to be ported
         self.fragments: defaultdict[str, set[str]] = defaultdict(set)  # by includer
         self._project_includes: defaultdict[str, set[bytes]] = defaultdict(set)
         self.native = native_units(workshop, units, scans)
-        self._pasted_in = cache(self._read_pastes)
         edges = {edge for unit in units for edge in unit.reach.edges}
         for unit in units:
             for path in unit.reach.ported if unit.command.language != "hip" else ():
@@ -67,8 +70,11 @@ class Settings:
         coming = frozenset(guards.values()).union(*(rivals[word] for word in rivals.keys() & scan.words))
         macros = _macros_behind(scan.words | coming, scans)
         words = scan.words.union(*(definition.body for definition in macros))
-        pasted = self._pasted(macros, neighbours)
-        known = words.union(coming, *(names for _, names in pasted))
+        names = {definition.name for definition in macros}
+        pastes_cuda = any(not names.isdisjoint(each.pasters) for each in scans)
+        pasted = (
+            _sorted(each for each in self._pasted.items() if each[0].macro in names) if pastes_cuda else ()
+        )
         cuda_units = [unit for unit in units if unit.command.language == "cuda"]
         output_folder = os.path.dirname(self._layout.copy_of(path))
         return Setting(
@@ -84,6 +90,8 @@ class Settings:
                 for unit in cuda_units
                 if not unit.command.is_loose
             ),
+            is_built_as_hip=path in self._built_as_hip,
+            premises=self._scans.premises[path],
             is_fragment=self.is_fragment(path),
             inherited_needs=_sorted(inherited_needs),
             compat_folder=os.path.relpath(self._layout.compat_folder(path), output_folder),
@@ -97,9 +105,10 @@ class Settings:
                 each
                 for unit in units
                 for each in unit.declared
-                if each[0].rpartition("::")[2].encode() in known
+                if each[0].rpartition("::")[2].encode() in words or pastes_cuda
             ),
             declared_by_tokens=_sorted(word for each in scans for word in each.declared & words),
+            undefined_on_amd=_undefined_on_amd(scan.words, scans, units),
             guards=_sorted(guards.items()),
             supplied_on_amd=_sorted(word for each in scans for word in each.supplied_on_amd & words),
             pasted=pasted,
@@ -117,50 +126,32 @@ class Settings:
         }
         return {old: new for old, new in guards.items() if old != new}
 
-    def _pasted(
-        self, macros: Sequence[Definition], neighbours: dict[str, Scan]
-    ) -> tuple[tuple[Pattern, tuple[bytes, ...]], ...]:
-        """What the whole neighbourhood pastes with this file's macros, so that all its files agree."""
-        pasted: dict[Pattern, set[bytes]] = {}
-        pasters = set()
-        for macro in macros:
-            for chain in paste_chains(macro.body) if b"##" in macro.body else ():
-                pattern = pattern_of((macro.body[position] for position in chain), macro.parameters)
-                pasted[pattern] = set()
-                if pattern[0].startswith(_CUDA_PREFIXES):
-                    pasters.add(macro.name)
-        if pasters:
-            # A definition and its uses must come to one spelling, whichever units reach them.
-            everyone = tuple(
-                sorted(
-                    {
-                        definition
-                        for scan in self._scans.values()
-                        for each in scan.macros.values()
-                        for definition in each
-                    },
-                    key=repr,
-                )
-            )
-            for pattern, name in self._pasted_in(frozenset(pasters), everyone):
-                if pattern in pasted:
-                    pasted[pattern].add(name)
-        return _sorted((pattern, _sorted(names)) for pattern, names in pasted.items())
-
-    def _read_pastes(
-        self, pasters: frozenset[bytes], definitions: tuple[Definition, ...]
-    ) -> set[tuple[Pattern, bytes]]:
-        macros = Macros(definitions)
+    @cached_property
+    def _pasted(self) -> Mapping[Piece, bytes]:
+        """A macro and its uses must come to one spelling, so this looks at the whole project."""
+        scans, catalog = self._scans, self._workshop.target.catalog
+        pasters = {name for scan in scans.values() for name in scan.pasters}
+        macros = Macros({each for scan in scans.values() for group in scan.macros.values() for each in group})
         users = pasters | macros.holding(*pasters)
-        found = set()
-        for path, scan in self._scans.items():
-            if not users.isdisjoint(scan.words):
-                source = Source(Path(path), self._workshop.snapshot.read(path) or b"")
-                found |= {
-                    (paste.pattern, fill(paste.pattern, (source.words[token] for token in paste.fillers)))
-                    for paste in macros.pastes(source)
-                }
-        return found
+        read = self._workshop.snapshot.read
+        sources = (Source(Path(path), read(path) or b"") for path in scans if users & scans[path].words)
+        own = {name for unit in self._units for name, is_global in unit.declared if is_global}
+        return respell(
+            (paste for source in sources for paste in pastes_in(source, macros)),
+            (definition for name in pasters for definition in macros.by_name[name]),
+            catalog,
+            lambda name: None if display(name) in own else catalog.get(display(name)),
+        )
+
+
+def _undefined_on_amd(
+    words: frozenset[bytes], scans: Sequence[Scan], units: Sequence[Unit]
+) -> tuple[bytes, ...]:
+    found = {name for scan in scans for name in scan.nvidia_macros & words}
+    if found:
+        found -= {name for scan in scans for name in scan.macros.keys() - scan.nvidia_macros}
+        found -= {macro_name(flag) for unit in units for flag in unit.command.macros}
+    return _sorted(found)
 
 
 def _macros_behind(words: frozenset[bytes], scans: Sequence[Scan]) -> tuple[Definition, ...]:

@@ -5,43 +5,9 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from pathlib import Path
-from typing import NamedTuple
 
 from astport.semantics.setting import Definition
 from astport.syntax import Source
-
-HOLE = b""  # stands for a parameter in a pattern
-Pattern = tuple[bytes, ...]
-_DEEPEST_FORWARDING = 4
-
-
-class Paste(NamedTuple):
-    """One name that a use of a macro pastes together."""
-
-    pattern: Pattern  # `cuda##name` is (b"cuda", HOLE)
-    fillers: tuple[int, ...]  # the token at the use that fills each hole
-
-
-def paste_chains(words: Sequence[bytes]) -> Iterator[range]:
-    """The runs `a ## b ## c` in a macro's body, as ranges that step over the `##`."""
-    position = 1
-    while position < len(words) - 1:
-        first = position - 1
-        while position < len(words) - 1 and words[position] == b"##":
-            position += 2
-        if position - first > 1:
-            yield range(first, position, 2)
-        position += 1
-
-
-def pattern_of(pieces: Iterable[bytes], parameters: Sequence[bytes] | None) -> Pattern:
-    return tuple(HOLE if piece in (parameters or ()) else piece for piece in pieces)
-
-
-def fill(pattern: Pattern, fillers: Iterable[bytes]) -> bytes:
-    remaining = iter(fillers)
-    return b"".join(piece or next(remaining) for piece in pattern)
 
 
 class Macros:
@@ -68,15 +34,10 @@ class Macros:
             name: {word for each in group for word in _exposed(each.body)}
             for name, group in self.by_name.items()
         }
-        while (
-            more := {
-                name
-                for name, words in exposed.items()
-                if not words.isdisjoint({b",", b"__VA_ARGS__", *found})
-            }
-            - found
-        ):
+        separators = {b",", b"__VA_ARGS__"}
+        while more := {name for name, words in exposed.items() if words & separators} - found:
             found |= more
+            separators = more
         return found
 
     def uses(self, source: Source, names: Iterable[bytes]) -> Iterator[tuple[Definition, list[range]]]:
@@ -89,16 +50,6 @@ class Macros:
                     (each, arguments) for each in self.by_name[source.words[token]] if each.parameters
                 )
 
-    def pastes(self, source: Source) -> Iterator[Paste]:
-        for definition, arguments in self.uses(source, self.holding(b"##")):
-            enclosing = source.macro_at(arguments[0].start) if arguments else None
-            passed_on = (enclosing and enclosing.parameters) or ()
-            bound = [
-                each.start if len(each) == 1 and source.words[each.start] not in passed_on else None
-                for each in arguments
-            ]
-            yield from self._pastes(definition, bound, 0)
-
     def unexpanded_arguments(self, source: Source) -> set[int]:
         """The tokens that macros only paste or turn into strings, and that so name nothing."""
         found: set[int] = set()
@@ -109,23 +60,6 @@ class Macros:
                     is_string = b"##" not in definition.body
                     found.update(argument if is_string or len(argument) == 1 else ())
         return found
-
-    def _pastes(self, definition: Definition, bound: Sequence[int | None], depth: int) -> Iterator[Paste]:
-        given = dict(zip(definition.parameters or (), bound, strict=False))
-        for chain in paste_chains(definition.body):
-            pieces = [definition.body[position] for position in chain]
-            fillers = [given.get(piece) for piece in pieces if piece in (definition.parameters or ())]
-            if None not in fillers:
-                yield Paste(pattern_of(pieces, definition.parameters), tuple(filter(None, fillers)))
-        if depth < _DEEPEST_FORWARDING and (
-            inner := self.by_name.keys() & set(definition.body) - {definition.name}
-        ):
-            body = Source(Path(), b" ".join((b";", *definition.body)))
-            for called, arguments in self.uses(body, inner):
-                forwarded = [
-                    given.get(body.words[each.start]) if len(each) == 1 else None for each in arguments
-                ]
-                yield from self._pastes(called, forwarded, depth + 1)
 
     @cached_property
     def _users(self) -> dict[bytes, set[bytes]]:

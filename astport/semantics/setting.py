@@ -33,6 +33,19 @@ class Definition(NamedTuple):
         return cls(macro.name, macro.parameters, tuple(source.run(macro.body)))
 
 
+class Premises(NamedTuple):
+    """What the project's own HIP support, in other files, means for the conditions of this one."""
+
+    defined: tuple[bytes, ...] = ()  # HIP switches that the port has on
+    amd_macros: tuple[bytes, ...] = ()  # macros that only HIP paths define
+    values: tuple[tuple[bytes, int | None], ...] = ()  # others whose value on AMD is known; None: undefined
+    is_hip: bool = False  # only HIP paths include it
+    is_taken: bool = False  # and the port takes one of them
+
+
+NO_PREMISES = Premises()
+
+
 class Setting(NamedTuple):
     """A file's place in its project, gathered from the units that reach it.
 
@@ -47,6 +60,8 @@ class Setting(NamedTuple):
     has_driver_header: bool = True  # false only if no unit includes cuda.h
     warp_modes: tuple[str, ...] = ("32",)  # "32", "native" or both
     needs_runtime: bool = False  # nvcc put its runtime header right before this file
+    is_built_as_hip: bool = False  # its units reach the project's own shim, which brings the runtime
+    premises: Premises = NO_PREMISES
     is_fragment: bool = False  # included inside braces, where it cannot include a header itself
     inherited_needs: tuple[str, ...] = ()  # the headers that its fragments need
     compat_folder: str = "astport_compat"  # as the file's port reaches it
@@ -57,5 +72,7 @@ class Setting(NamedTuple):
     declared: tuple[tuple[str, bool], ...] = ()  # the project's own watched names, and whether global
     declared_by_tokens: tuple[bytes, ...] = ()  # the same, at global scope in code that has no AST too
     guards: tuple[tuple[bytes, bytes], ...] = ()  # include guards that get a new name, and that name
+    undefined_on_amd: tuple[bytes, ...] = ()  # macros that only the project's NVIDIA branches define
     supplied_on_amd: tuple[bytes, ...] = ()  # CUDA names that the project's own AMD branches define
-    pasted: tuple[tuple[tuple[bytes, ...], tuple[bytes, ...]], ...] = ()  # each paste, and what it yields
+    # The pieces of its macros that are pasted into CUDA names, each with its new spelling.
+    pasted: tuple[tuple[tuple[bytes, bytes, int, bool], bytes], ...] = ()

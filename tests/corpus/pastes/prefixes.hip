@@ -9,7 +9,23 @@
 #define UNUSED_EVENT(verb) hipEvent##verb
 #define OWN(name) cuda_##name
 #define JOIN(a, b) a##b
+#define FORWARD(a, b) JOIN(a, b)
+#define VENDOR hip
+#define API(name) FORWARD(VENDOR, name)
+#define RUNTIME(name) JOIN(hip, name)
+#define WRAP(function) template <class... A> auto checked_##function(A... a) { return function(a...); }
 
+#define NAMED(status) case hipError##status: return #status;
+
+const char* name_of(hipError_t status) {
+  switch (status) {
+#define hipErrorMemoryAllocation hipErrorOutOfMemory
+    NAMED(InvalidValue) NAMED(MemoryAllocation)
+    default: return "";
+  }
+}
+
+WRAP(hipMemset)
 int OWN(calls);
 
 bool run(hipblasHandle_t handle, float* data) {
@@ -18,6 +34,9 @@ bool run(hipblasHandle_t handle, float* data) {
   BLAS(S, scal)(handle, 1, data, data, 1);
   hipblasOperation_t operation = OPERATION(T);
   GPU(Memcpy)(data, data, 4, COPY(HostToDevice));
+  API(DeviceSynchronize)();
+  RUNTIME(HostMalloc)(&data, 4);
+  checked_hipMemset(data, 0, 4);
   cuda_calls++;
   return CHECKED(StreamCreateWithFlags, &stream, GPU(StreamNonBlocking)) && CHECKED(HostFree, data);
 }
