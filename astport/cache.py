@@ -91,8 +91,10 @@ class Cache:
         return self.path(f"draft-{os.urandom(8).hex()}")
 
     def touch(self, name: str) -> None:
+        """Marks a file as used. clang refuses a precompiled header whose base has a new modification time."""
+        path = self.path(name)
         with suppress(OSError):
-            os.utime(self.path(name))
+            os.utime(path, ns=(time.time_ns(), os.stat(path).st_mtime_ns))
 
     def prune(self, limit: int = SIZE_LIMIT) -> None:
         """Drops the files that were used longest ago."""
@@ -100,8 +102,8 @@ class Cache:
             paths = (f"{folder}/{name}" for folder, _, names in os.walk(self.folder) for name in names)
             files = [(os.stat(path), path) for path in paths]
             excess = sum(status.st_size for status, _ in files) - limit
-            for status, path in sorted(files, key=lambda file: file[0].st_mtime):
-                if excess <= 0 or status.st_mtime > time.time() - _SPARED_SECONDS:
+            for status, path in sorted(files, key=lambda file: file[0].st_atime):
+                if excess <= 0 or status.st_atime > time.time() - _SPARED_SECONDS:
                     break
                 os.unlink(path)
                 excess -= status.st_size

@@ -164,5 +164,6 @@ _READERS: dict[str, _Reader] = {
     "naming": lambda value: Naming(**_fields(value, _NAMING)),
     "standard": _matching(r"(c|gnu)\+\+\w\w", "a standard such as c++17"),
     "package-headers": _list(_matching(r"\w+/.+", "a package and a folder in it, such as torch/include")),
+    "heavy-headers": _list(_HEADER),
     "stand-ins": _list(_LINE),
 }

@@ -60,7 +60,6 @@ class Analyser:
         """A parse may find a header that a macro names. Its unit then goes round again."""
         project_size = len(units)
         while units:
-            follow_includes(units, self._resolver, self._scans)
             wanted = [unit for unit in units if self._needs_parse(unit)]
             self._incomplete = []
             self._requests.divide_headers(wanted)
@@ -71,11 +70,13 @@ class Analyser:
                 groups[self._requests.environment(unit)].append(unit)
             for environment, members in groups.items():
                 given = _IN_THE_PRELUDE if environment.language == "cuda" else frozenset()
-                self._start(environment, share_headers(members, given, project_size=project_size), ())
+                heavy = self._workshop.profile.heavy_headers
+                self._start(environment, share_headers(members, given, heavy, project_size=project_size), ())
             self._workshop.pool.start()
             import_module("astport.includes.graph")  # networkx is slow to load, so do it while workers parse
             self._workshop.pool.finish()
             units = self._incomplete
+            follow_includes(units, self._resolver, self._scans)
 
     def _needs_parse(self, unit: Unit) -> bool:
         scans = [self._scans[path] for path in unit.reach.files]

@@ -39,10 +39,21 @@ class Share:
             yield from child.all_units()
 
 
-def share_headers(units: Sequence[Unit], given: frozenset[str], *, project_size: int) -> Share:
-    """The root stands for the `given` headers, which the prelude has."""
+def share_headers(
+    units: Sequence[Unit], given: frozenset[str], heavy: Sequence[str] = (), *, project_size: int
+) -> Share:
+    """The root stands for the `given` headers, which the prelude has.
+
+    Each `heavy` header is precompiled by itself, so that other runs and projects find it in the cache.
+    """
     root = Share()
-    _divide(root, list(units), given, is_eager=project_size <= _FEW_UNITS)
+    is_eager = project_size <= _FEW_UNITS
+    for header in heavy:
+        if users := [unit for unit in units if header in unit.reach.always]:
+            units = [unit for unit in units if header not in unit.reach.always]
+            root.children.append(child := Share((header,)))
+            _divide(child, users, given | {header}, is_eager=is_eager)
+    _divide(root, list(units), given, is_eager=is_eager)
     return root
 
 

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 
 from astport.catalog import Kind, Status
 from astport.model import Span
-from astport.semantics.setting import Target
+from astport.semantics.setting import NO_PREMISES, Premises, Target
 from astport.syntax import Branch, Source
 from astport.syntax.conditions import Known, holds
 from astport.syntax.regions import Regions
@@ -19,14 +19,17 @@ _ON_AMD: Known = {
     **dict.fromkeys(HIP_COMPILER_MACROS, 1),
     **dict.fromkeys((b"__HIP_PLATFORM_NVIDIA__", b"__HIP_PLATFORM_NVCC__")),
 }
+_ON_NVIDIA: Known = dict.fromkeys((b"__HIP_PLATFORM_AMD__", b"__HIP_PLATFORM_HCC__", *HIP_COMPILER_MACROS))
+_SWITCH = re.compile(rb"\w*(USE|WITH|ENABLE|HAVE|BUILD)_(ROCM|HIP)|(\w+_)?(ROCM|HIP)_ENABLED")
 _NEVER_ON_NVIDIA = re.compile(
-    rb"__HIP(CC)?__|__HIP_(PLATFORM_(AMD|HCC)|DEVICE_COMPILE)__|__AMDGCN\w*|__gfx\w+"
-    rb"|\w*(USE|WITH|ENABLE|HAVE)_(ROCM|HIP)"
+    rb"__HIP(CC)?__|__HIP_(PLATFORM_(AMD|HCC)|DEVICE_COMPILE)__|__AMDGCN\w*|__gfx\w+|" + _SWITCH.pattern
 )
 _COMPILER_MACROS = (b"__CUDACC__", b"__NVCC__")
 _VERSION_MACROS = (b"CUDA_VERSION", b"CUDART_VERSION")
 _NVCC_VERSION_MACROS = (b"__CUDACC_VER_MAJOR__", b"__CUDACC_VER_MINOR__")
 CUDA_MACROS = frozenset((b"__CUDA_ARCH__", *_COMPILER_MACROS, *_VERSION_MACROS, *_NVCC_VERSION_MACROS))
+# Those that tell what the toolkit offers, and not whether this is device code.
+TOOLKIT_MACROS = (b"__NVCC__", b"__CUDA_ARCH_LIST__", *_VERSION_MACROS, *_NVCC_VERSION_MACROS)
 
 
 def under_nvcc(arch: int | None, version: int) -> Known:
@@ -52,11 +55,37 @@ def verdicts(source: Source, group: Sequence[Branch], known: Known) -> Iterator[
 
 
 class Platforms:
-    def __init__(self, source: Source, target: Target) -> None:
+    def __init__(self, source: Source, target: Target, premises: Premises = NO_PREMISES) -> None:
         self.source = source
         self._catalog = target.catalog
         self._renamed = target.profile.old_names
-        self.on_amd: Known = {**_ON_AMD, **dict.fromkeys(target.amd_macros, 1)}
+        self._premises = premises
+        self.on_amd: Known = {**_ON_AMD, **dict.fromkeys((*target.amd_macros, *premises.defined), 1)}
+
+    @cached_property
+    def fixed(self) -> Known:
+        """The macros whose values on AMD the authors have reckoned with, so that tests of them stay."""
+        fixed = dict(self._premises.values)
+        if self.detects_compilers:
+            fixed |= dict.fromkeys((*_COMPILER_MACROS, *TOOLKIT_MACROS))
+            if b"__HIP_DEVICE_COMPILE__" in self.source.index:
+                fixed.setdefault(b"__CUDA_ARCH__", None)
+        return fixed
+
+    @cached_property
+    def detects_compilers(self) -> bool:
+        """Whether it defines `X_CUDA` under nvcc and `X_HIP` under hipcc, to tell the two apart."""
+        source = self.source
+        if not (source.find(*_COMPILER_MACROS) and source.find(*HIP_COMPILER_MACROS)):
+            return False
+        under_hip = {macro.name for macro in source.macros if self.amd_only(macro.directive.span.start)}
+        return any(
+            b"CUDA" in macro.name
+            and macro.name.replace(b"CUDA", b"HIP") in under_hip
+            and (branch := source.branch_at(macro.directive.span.start))
+            and not set(_COMPILER_MACROS).isdisjoint(source.run(branch.directive.operands))
+            for macro in source.macros
+        )
 
     @cached_property
     def groups(self) -> list[list[Branch]]:
@@ -81,19 +110,42 @@ class Platforms:
         """Whether this is in a HIP path of the project that the port does take."""
         return offset in self._taken_on_amd and offset not in self._nvidia_only
 
-    def untaken(self, sms: Sequence[int], version: int, *, always_cuda: bool) -> Regions:
-        """What the port cannot reach, since CUDA's macros keep their values and some headers are gone."""
+    def takes(self, branch: Branch) -> bool:
+        """Whether AMD takes this branch for certain, once it reaches the group."""
+        return bool(dict(verdicts(self.source, branch.group, self._as_written(branch.group)))[branch])
+
+    def switches_around(self, offset: int) -> frozenset[bytes]:
+        """The project's own switches, such as USE_HIP, that the HIP paths around an offset wait for."""
+        words: set[bytes] = set()
+        branch = self.source.branch_at(offset)
+        while branch and self.amd_only(branch.body.start):
+            words |= self.tested(branch.group[: branch.group.index(branch) + 1])
+            branch = branch.parent
+        return frozenset(filter(_SWITCH.fullmatch, words - self.on_amd.keys()))
+
+    def taken_on_nvidia(self, offset: int) -> bool:
+        """Whether a CUDA build gets here whatever its flags, as it does under `#ifndef __HIPCC__`."""
+        branch = self.source.branch_at(offset)
+        while branch and dict(verdicts(self.source, branch.group, _ON_NVIDIA))[branch]:
+            branch = branch.parent
+        return branch is None or branch is self.source.guard
+
+    def untaken(
+        self, sms: Sequence[int], version: int, undefined: Collection[bytes], *, always_cuda: bool
+    ) -> Regions:
+        """What the port cannot reach, since CUDA's macros keep their values and some others are gone."""
         spans = []
         for group in self.groups:
             tested = self.tested(group)
-            absent = {word: None for word in tested if self._is_absent_guard(word)}
+            absent = {word: None for word in tested if word in undefined or self._is_absent_guard(word)}
             if (not absent and tested.isdisjoint(CUDA_MACROS)) or not tested.isdisjoint(self._renamed):
                 continue
             passes = [under_nvcc(arch, version) for arch in (None, *(10 * sm for sm in sms))]
             if not always_cuda:
                 passes.append({**dict.fromkeys(CUDA_MACROS), **dict.fromkeys(_VERSION_MACROS, version)})
             known = [
-                {**self.on_amd, **absent, **each} for each in ([{}] if self.knows_hip(group) else passes)
+                {**self.on_amd, **absent, **each, **self.fixed}
+                for each in ([{}] if self.knows_hip(group) else passes)
             ]
             spans += self._ruled_out(group, known)
         return Regions(spans)
@@ -118,7 +170,8 @@ class Platforms:
     @cached_property
     def _hip_words(self) -> set[bytes]:
         tested = {word for group in self.groups for word in self.tested(group)}
-        return {word for word in tested if word in self.on_amd or _NEVER_ON_NVIDIA.fullmatch(word)}
+        own = {*self.on_amd, *self._premises.amd_macros}
+        return {word for word in tested if word in own or _NEVER_ON_NVIDIA.fullmatch(word)}
 
     @cached_property
     def _hip_groups(self) -> list[list[Branch]]:
@@ -147,11 +200,16 @@ class Platforms:
         return closing.tokens.stop if closing else -1
 
     def _as_written(self, group: Sequence[Branch]) -> Known:
-        return {**self.on_amd, **dict.fromkeys(CUDA_MACROS)} if self.knows_hip(group) else self.on_amd
+        undefined = CUDA_MACROS if self.knows_hip(group) else ()
+        return {**self.on_amd, **dict.fromkeys(undefined), **self.fixed}
 
     @cached_property
     def _nvidia_only(self) -> Regions:
-        groups = [group for group in self.groups if self.knows_hip(group)]
+        groups = [
+            group
+            for group in self.groups
+            if self.knows_hip(group) or (self.fixed and not self.tested(group).isdisjoint(self.fixed))
+        ]
         return Regions(span for group in groups for span in self._ruled_out(group, [self._as_written(group)]))
 
     @cached_property
@@ -161,10 +219,12 @@ class Platforms:
 
     @cached_property
     def _amd_only(self) -> Regions:
-        return Regions(self._amd_spans)
+        return Regions([Span(0, len(self.source.text))] if self._premises.is_hip else self._amd_spans)
 
     @cached_property
     def _taken_on_amd(self) -> Regions:
+        if self._premises.is_taken:
+            return self._amd_only
         on_device = {b"__HIP_DEVICE_COMPILE__": 1}
         taken = {
             branch.body

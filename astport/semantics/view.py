@@ -27,7 +27,7 @@ class View:
         self.profile = target.profile
         self.is_fenced = target.profile.is_fenced(str(source.path))
         self.macros = Macros(setting.macros)
-        self.platforms = Platforms(source, target)
+        self.platforms = Platforms(source, target, setting.premises)
 
     @cached_property
     def uses(self) -> list[Use]:
@@ -99,5 +99,8 @@ class View:
         """The branches that the port cannot take, given the compile commands' architectures."""
         setting = self.setting
         return self.platforms.untaken(
-            setting.sms, setting.cuda_version, always_cuda=setting.languages == ("cuda",)
+            setting.sms,
+            setting.cuda_version,
+            setting.undefined_on_amd,
+            always_cuda=setting.languages == ("cuda",),
         )

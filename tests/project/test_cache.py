@@ -110,7 +110,17 @@ def test_pruning_drops_what_was_used_longest_ago(tmp_path):
     cache = Cache(str(tmp_path))
     for age, key in enumerate(["new", "middle", "old"], 1):
         cache.store(key, bytes(1000))
-        os.utime(cache.path(key), (0, 1e9 - age))
+        os.utime(cache.path(key), (1e9 - age, 0))
     cache.load("old")
     cache.prune(limit=2500)
     assert sorted(os.listdir(tmp_path)) == ["new", "old"]
+
+
+def test_using_a_file_keeps_its_modification_time(tmp_path):
+    """clang refuses a precompiled header that is built on one whose time has changed."""
+    cache = Cache(str(tmp_path))
+    cache.write("pch", b"")
+    os.utime(cache.path("pch"), (1, 1))
+    cache.touch("pch")
+    status = os.stat(cache.path("pch"))
+    assert status.st_atime > status.st_mtime == 1

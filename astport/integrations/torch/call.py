@@ -15,7 +15,7 @@ from astport.integrations.torch import result as statuses
 from astport.integrations.torch.porter import Cleaner, Porter
 from astport.integrations.torch.record import Job, Record
 from astport.integrations.torch.result import HipifyResult, has_marker
-from astport.integrations.torch.scope import Scope, is_toolchain
+from astport.integrations.torch.scope import Scope, sort_folders
 from astport.options import Options
 
 
@@ -54,8 +54,8 @@ def hipify(
     def located(paths: Iterable[StrPath]) -> tuple[str, ...]:
         return tuple(dict.fromkeys(os.path.abspath(os.path.join(root, path)) for path in paths))
 
-    scope = Scope(moved(includes), moved(ignores), located(extra_files))
-    search = tuple(folder for folder in located(header_include_dirs) if not is_toolchain(folder))
+    search, system = sort_folders(located(header_include_dirs))
+    scope = Scope(moved(includes), moved(ignores), located(extra_files), system)
     header_suffixes = tuple(header_extensions)
     files = list(scope.named)
     if missing := [path for path in files if not os.path.isfile(path)]:

@@ -42,7 +42,9 @@ class Draft(NamedTuple):
 
 def draft(jobs: Sequence[Job], layout: InTree, options: Options, key: str) -> list[Draft]:
     """One plan for all the jobs, so that a header which they share suits each of them."""
-    commands = [command for job in jobs for command in _commands(job.files, job, is_loose=job.is_loose)]
+    known = load_profile(options).header_folders
+    system = [folder for folder in layout.scope.system if folder not in known]
+    commands = [command for job in jobs for command in _commands(job, system)]
     evidence, plan = _plan(commands, jobs, layout, options)
     # `#ifdef USE_ROCM` may include the copy of a header whose original only the other branch includes.
     sought = {os.path.normpath(path): exists for path, exists in evidence.probes.items()}
@@ -54,15 +56,16 @@ def draft(jobs: Sequence[Job], layout: InTree, options: Options, key: str) -> li
         and (not sought[copy] or has_marker(copy))
     ]
     if named:
-        commands += _commands(named, jobs[0], is_loose=True)
+        commands += _commands(Job(tuple(named), jobs[0].search, is_loose=True), system)
         evidence, plan = _plan(commands, jobs, layout, options)
     return [_share(job, evidence, plan, layout, key) for job in jobs]
 
 
-def _commands(files: Sequence[str], job: Job, *, is_loose: bool) -> Iterator[Command]:
-    reader = CommandReader([*_FLAGS, *(f"-I{folder}".replace(",", "\\,") for folder in job.search)])
-    for path in files:
-        if is_loose:
+def _commands(job: Job, system: Sequence[str]) -> Iterator[Command]:
+    folders = [*(f"-I{folder}" for folder in job.search), *(f"-isystem={folder}" for folder in system)]
+    reader = CommandReader([*_FLAGS, *(flag.replace(",", "\\,") for flag in folders)])
+    for path in job.files:
+        if job.is_loose:
             command = reader.read(["nvcc"], os.getcwd(), path, "cuda")
             assert command is not None
             yield replace(command, is_loose=True)

@@ -13,8 +13,11 @@ from astport.integrations.torch.result import has_marker
 from astport.port_plan import COMPAT_FOLDER, STATE_FOLDER
 
 _SKIPPED_AT_THE_TOP = (".git", "build", "third_party")
-_PACKAGE = re.compile(r".*/(?:site|dist)-packages/(?P<name>[^/]+)")
-_TOOLCHAIN_PACKAGES = ("torch", "nvidia", "_rocm_sdk_*", "pybind11", "numpy")
+_PACKAGE = re.compile(r".*/(?:site|dist)-packages/[^/]+")
+# The headers by which a folder is known.
+_OF_ROCM = ("hip/hip_version.h",)
+_OF_TORCH = ("ATen/ATen.h", "torch/all.h")
+_OF_OTHER_PACKAGES = ("pybind11/pybind11.h", "numpy/arrayobject.h", "cuda_runtime_api.h")
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,7 @@ class Scope:
     includes: tuple[str, ...]
     ignores: tuple[str, ...]
     named: tuple[str, ...]  # these are in whatever the patterns say
+    system: tuple[str, ...]  # include folders that are only read
 
     def matches(self, path: str) -> bool:
         return _any_matches(path, self.includes) and not _any_matches(path, self.ignores)
@@ -52,10 +56,19 @@ class Scope:
                     yield path
 
 
-def is_toolchain(folder: str) -> bool:
-    """Whether a folder holds the headers of PyTorch, or of what it is built with."""
-    package = _PACKAGE.match(folder)
-    return package is not None and _any_matches(package["name"], _TOOLCHAIN_PACKAGES)
+def sort_folders(folders: Iterable[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The project's include folders, and the toolchain's. ROCm's is of no use in a parse of CUDA."""
+    folders = [folder for folder in folders if not _has_any(folder, _OF_ROCM)]
+    system = [
+        folder
+        for folder in folders
+        if _has_any(folder, _OF_TORCH) or (_PACKAGE.match(folder) and _has_any(folder, _OF_OTHER_PACKAGES))
+    ]
+    return tuple(folder for folder in folders if folder not in system), tuple(system)
+
+
+def _has_any(folder: str, names: Iterable[str]) -> bool:
+    return any(os.path.isfile(os.path.join(folder, name)) for name in names)
 
 
 def packages_of(paths: Iterable[str]) -> tuple[str, ...]:
