@@ -151,6 +151,19 @@ OWN_OVERLOAD = _code(
     "The project overloads a CUDA function, and a call that could mean either now goes to astport's.",
     "Check that the project's overloads are not needed at this call.",
 )
+OPERATOR_LOSES = _code(
+    "OPERATOR_LOSES",
+    _REVIEW,
+    "An operator is a template for any type, and astport saw no use of it. On `float2` and its kin, "
+    "HIP's element-wise operator wins over it.",
+    "If it is meant for those types, write it for each of them, or as a named function.",
+)
+STATUS_ABSENT = _code(
+    "STATUS_ABSENT",
+    _REVIEW,
+    "The code compares a status with one that HIP does not have, so the two are now never equal.",
+    "Check whether HIP reports the same trouble with another status.",
+)
 STATUS_MERGED = _code(
     "STATUS_MERGED",
     _REVIEW,
@@ -162,6 +175,12 @@ VERSION_TEST = _code(
     _REVIEW,
     "A condition reads a library's macro that HIP lacks, so the preprocessor takes it as 0.",
     "Check that the branch that AMD now takes is the right one.",
+)
+OWN_HIP_SWITCH = _code(
+    "OWN_HIP_SWITCH",
+    _REVIEW,
+    "The project compiles its CUDA sources as HIP under a switch of its own, so the port turns that on.",
+    "Define the switch in your HIP build too. To port the CUDA path instead, pass `-- -USWITCH`.",
 )
 NATIVE_WARP = _code(
     "NATIVE_WARP",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -20,6 +21,8 @@ _SECOND_TYPES = frozenset(
     {"CUresult", "cudaError_enum", "CUarray", "CUmipmappedArray", "CUgraphicsResource", "CUdevice_attribute"}
 )
 _ADDRESS = "CUdeviceptr"
+_ABSENT = "HIP has no such value"
+_STATUS_TYPE = re.compile(r"(cudaError(_enum)?|(cu[a-z]+|nvrtc)(Status|Result)(_t)?) = ")
 
 
 class Label(NamedTuple):
@@ -31,11 +34,12 @@ def run(view: View) -> Iterator[Output]:
     switches = defaultdict(list)
     for label in _labels(view):
         if label.use.symbol.status is Status.UNSUPPORTED:
-            yield _disable(view, label, "HIP has no such value")
+            yield _disable(view, label, _ABSENT)
         else:
             switches[view.source.scope_at(label.use.token), _twin_value(label.use.symbol)].append(label)
     for labels in (labels for labels in switches.values() if len(labels) > 1):
         yield from _merged(view, labels)
+    yield from _comparisons(view)
     yield from _collisions(view)
 
 
@@ -120,6 +124,20 @@ def _likeness(symbol: Symbol) -> float:
 def _share_statements(view: View, *labels: Label) -> bool:
     first, second = sorted(label.tokens.start for label in labels)
     return b";" not in view.source.run(range(first, second)) and view.source.words[first] == b"case"
+
+
+def _comparisons(view: View) -> Iterator[Output]:
+    """No status is -1, so it can stand for one that HIP never returns."""
+    source = view.source
+    for use in view.uses:
+        symbol = use.symbol
+        if symbol.kind is not Kind.ENUMERATOR or symbol.twin or not _STATUS_TYPE.match(symbol.declaration):
+            continue
+        if {source.words[use.written.start - 1], source.words[use.written.stop]} & {b"==", b"!="}:
+            span = source.span(use.written)
+            edit = replace(span, b"-1 /* %s (%s) */" % (source.words[use.token], _ABSENT.encode()))
+            yield Fix(f"HIP never returns `{symbol.name}`", (edit,), typed=use.typed)
+            yield source.finding(codes.STATUS_ABSENT, span, symbol.name, f"HIP never returns `{symbol.name}`")
 
 
 def _collisions(view: View) -> Iterator[Output]:

@@ -3,6 +3,6 @@
 void release(void* host);
 void release(hipDeviceptr_t device);  // expect: NAME_COLLISION
 
-bool misaligned(hipError_t status) {
-  return status == cudaErrorMisalignedAddress;  // expect: HIP_UNSUPPORTED
+hipError_t misaligned() {
+  return cudaErrorMisalignedAddress;  // expect: HIP_UNSUPPORTED
 }

@@ -29,6 +29,10 @@ bool is_fatal(cudaError_t status) {
   }
 }
 
+bool has_no_gpu(cudaError_t status) {
+  return status == cudaErrorNoDevice || status == cudaErrorStubLibrary;  // expect: STATUS_ABSENT
+}
+
 const char* name_of(CUresult status) {
   switch (status) {
     NAME_OF(CUDA_SUCCESS);

@@ -29,6 +29,10 @@ bool is_fatal(hipError_t status) {
   }
 }
 
+bool has_no_gpu(hipError_t status) {
+  return status == hipErrorNoDevice || status == -1 /* cudaErrorStubLibrary (HIP has no such value) */;  // expect: STATUS_ABSENT
+}
+
 const char* name_of(hipError_t status) {
   switch (status) {
     NAME_OF(hipSuccess);
