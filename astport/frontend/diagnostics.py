@@ -15,6 +15,7 @@ from astport.syntax.facts import Diagnostic
 _ARTEFACTS = re.compile(
     r"in asm\b|invalid (input|output) constraint|needs target feature|requires target feature"
 )
+_MACRO_HEAD = re.compile(rb"\s*#\s*define\s+\w+(\([^)]*\))?\s*")
 _MOST_ERRORS = 2000
 
 
@@ -24,7 +25,9 @@ def read_errors(owners: Owners) -> Iterator[tuple[str, Diagnostic]]:
             continue
         for how in (SPELLED, WRITTEN):
             handle, offset = locate(how, error.location)
-            if file := owners.file(handle):
+            if (file := owners.file(handle)) and not (
+                how is SPELLED and _blames_user(error, file.text, offset)
+            ):
                 ranges = tuple(filter(None, (_span(extent, handle) for extent in error.ranges)))
                 repairs = tuple(
                     Edit(*span, repair.value.encode())
@@ -33,6 +36,13 @@ def read_errors(owners: Owners) -> Iterator[tuple[str, Diagnostic]]:
                 )
                 yield file.path, Diagnostic(offset, error.option, message, ranges, repairs)
                 break
+
+
+def _blames_user(error: Any, text: bytes, offset: int) -> bool:
+    """A narrowed value that starts with a macro is mended in the braces that hold it, and not in the macro."""
+    return "narrowing" in error.option and bool(
+        _MACRO_HEAD.fullmatch(text, text.rfind(b"\n", 0, offset) + 1, offset)
+    )
 
 
 def _message(error: Any) -> str:

@@ -22,6 +22,7 @@ from astport.frontend.libclang import (
     skipped_ranges,
 )
 from astport.frontend.requests import Environment, FileText, Precompiled, UnitFacts, UnitRequest
+from astport.frontend.spaces import find_missing_spaces
 from astport.frontend.walk import Walk
 from astport.model import Span
 from astport.syntax.facts import Diagnostic, Fact
@@ -46,7 +47,7 @@ def _flags(
     toolkit = environment.toolkit
     flags = ["-x", environment.language, *environment.dialect, "-w", "-ferror-limit=0", "-fno-spell-checking"]
     if base:
-        # astport has checked the headers' stamps, and it touches the file to keep it in the cache.
+        # astport has checked the headers' stamps itself.
         flags += ["-include-pch", base.path, "-Xclang", "-fno-validate-pch"]
     if environment.language == "cuda":
         major, minor = toolkit.release
@@ -166,6 +167,10 @@ class _Pass:
         for path, conversion in find_conversions(owners, request.files):
             self.walk.facts[path].append(conversion)
         self.errors: list[tuple[str, Diagnostic]] = list(read_errors(owners))
+        if environment.language == "cuda":
+            missing, self.errors = find_missing_spaces(owners, request.files, self.errors)
+            for path, spaces in missing:
+                self.walk.facts[path].append(spaces)
         self.other_headers: set[str] = set()
         self.computed_includes: set[tuple[str, str]] = set()
         for header, handle, offset in inclusions(unit):

@@ -27,10 +27,12 @@ from astport.frontend.libclang import (
     overloads,
 )
 from astport.frontend.requests import FileText
+from astport.frontend.vectors import describe_list, describe_operator
 from astport.syntax.facts import Call, Declaration, Fact, Origin, Reference
 
 _CONFIGURATION_CALLS = ("__cudaPushCallConfiguration", "cudaConfigureCall")
 _CALL = Kind.CALL_EXPR.value
+_LIST = Kind.INIT_LIST_EXPR.value
 _OVERLOADS = Kind.OVERLOADED_DECL_REF.value
 _REFERENCES = ids(
     Kind.DECL_REF_EXPR, Kind.MEMBER_REF_EXPR, Kind.TYPE_REF, Kind.TEMPLATE_REF, Kind.NAMESPACE_REF,
@@ -84,6 +86,8 @@ class Walk:
                     self._function = cursor
             if kind in _NAMED:
                 self._named(cursor, parent)
+            if kind == _LIST or kind in _FUNCTIONS:
+                self._list_or_operator(cursor, parent)
             return RECURSE
         except BaseException as failure:
             self._failure = failure
@@ -138,6 +142,16 @@ class Walk:
             self._launch(parent, cursor)
         elif meaning[1] is not Origin.PROJECT:
             self._call(cursor, (children(cursor) or [cursor])[0], meaning[0])
+
+    def _list_or_operator(self, cursor: Cursor, parent: Cursor) -> None:
+        file, offset = self._spelled(lib.clang_getCursorLocation(cursor))
+        word, describe = (
+            (b"{", describe_list) if cursor._kind_id == _LIST else (b"operator", describe_operator)
+        )
+        if file and file.text.startswith(word, offset):
+            cursor._tu = parent._tu = self._unit
+            if fact := describe(cursor, parent, offset):
+                self.facts[file.path].append(fact)
 
     def _meaning(self, declaration: Cursor) -> tuple[str, Origin] | None:
         """The qualified name and origin of a declaration, if its name is watched."""

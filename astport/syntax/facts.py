@@ -144,7 +144,9 @@ class VectorList(NamedTuple):
     runs: tuple[Run, ...]
 
 
-Fact = Reference | Declaration | Call | Launch | Diagnostic | Conversion | MissingSpaces | Operator | VectorList
+Fact = (
+    Reference | Declaration | Call | Launch | Diagnostic | Conversion | MissingSpaces | Operator | VectorList
+)
 F = TypeVar("F", bound=Fact)
 
 

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from itertools import accumulate
 
-from astport.model import Span
+from astport.model import Edit, Span
 
 BOM = b"\xef\xbb\xbf"
 SPLICE = rb"\\[ \t]*(?:\r\n|\r|\n)"
@@ -90,6 +90,12 @@ class Tokens:
 
     def run(self, tokens: range) -> list[bytes]:
         return self.words[tokens.start : tokens.stop]
+
+    def removal(self, tokens: int | range) -> Edit:
+        """Deletes tokens with the blanks that follow them."""
+        start, end = self.span(tokens)
+        gap = self.gaps[tokens + 1 if isinstance(tokens, int) else tokens.stop]
+        return Edit(start, end + len(gap) - len(gap.lstrip(b" \t")), b"")
 
     def partner(self, bracket: int) -> int | None:
         """The bracket that pairs with this one, whether it opens or closes."""

@@ -4,6 +4,7 @@
 #undef ASTPORT_IN_PRELUDE
 
 #include <assert.h>
+#include <math.h>
 #include <new>
 #include <time.h>
 
@@ -15,10 +16,14 @@
 #define ASTPORT_MIN_MAX(Result, A, B) \
   __host__ Result min(A, B);          \
   __host__ Result max(A, B);
-#define ASTPORT_MIN_MAX_OF(Result, Other) \
-  ASTPORT_MIN_MAX(Result, Result, Result) \
-  ASTPORT_MIN_MAX(Result, Other, Other)
-__host__ int min(int, int);
-__host__ int max(int, int);
+#define ASTPORT_MIN_MAX_OF(Wide, Other) \
+  ASTPORT_MIN_MAX(Other, Other, Other)  \
+  ASTPORT_MIN_MAX(Wide, Wide, Wide)     \
+  ASTPORT_MIN_MAX(Wide, Wide, Other)    \
+  ASTPORT_MIN_MAX(Wide, Other, Wide)
+ASTPORT_MIN_MAX_OF(unsigned, int)
+ASTPORT_MIN_MAX_OF(unsigned long, long)
+ASTPORT_MIN_MAX_OF(unsigned long long, long long)
+ASTPORT_MIN_MAX_OF(double, float)
 #undef ASTPORT_MIN_MAX_OF
 #undef ASTPORT_MIN_MAX
