@@ -163,7 +163,8 @@ def scan(workshop: Workshop, text: bytes, premises: Premises = NO_PREMISES) -> S
 def _steps(source: Source, platforms: Platforms) -> Iterator[Mention | bytes]:
     for directive in source.directives:
         if directive.keyword in (b"define", b"undef") and directive.operands:
-            yield source.words[directive.operands.start]
+            if not platforms.windows_only(directive.span.start):
+                yield source.words[directive.operands.start]
         elif directive.keyword in (b"include", b"include_next") and directive.operands:
             include = read_include(source, directive)
             span = include.span if include else Span(*source.span(directive.operands))

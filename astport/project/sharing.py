@@ -6,6 +6,7 @@ those headers itself, whatever its flags, so precompiling shows it nothing new.
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -17,14 +18,9 @@ _FOR_A_STANDARD_HEADER = 4
 _FOR_A_LIBRARY_HEADER = 2
 # With so few units the user is likely in an edit loop, where even an unshared header pays next time.
 _FEW_UNITS = 3
-_HEAVY_C_HEADERS = (
-    "cuda_runtime.h",
-    "cooperative_groups.h",
-    "cuda_fp16.h",
-    "cuda_bf16.h",
-    "mma.h",
-    "Python.h",
-)
+# Template libraries take many times as long as the standard headers, so they are shared first.
+_TEMPLATE_LIBRARIES = (("cooperative_groups", "cuda/"), ("thrust/", "cub/"))
+_LIBRARY = re.compile(r"(cu|nccl|mma|Python)\w*\.h|(?!sys/).*/.*|cooperative_groups\.h")
 
 
 @dataclass(eq=False)
@@ -66,7 +62,7 @@ def _divide(share: Share, units: list[Unit], given: frozenset[str], *, is_eager:
         if not worth:
             share.units = units
             return
-        pivot = max(sorted(worth), key=worth.__getitem__)
+        pivot = max(sorted(worth), key=lambda header: (_weight(header), worth[header]))
         users = [unit for unit in units if pivot in unit.reach.always]
         units = [unit for unit in units if pivot not in unit.reach.always]
         theirs = Counter(header for unit in users for header in unit.reach.always if header not in given)
@@ -76,8 +72,12 @@ def _divide(share: Share, units: list[Unit], given: frozenset[str], *, is_eager:
         _divide(child, users, given.union(child.headers), is_eager=is_eager)
 
 
+def _weight(header: str) -> int:
+    return sum(rank for rank, names in enumerate(_TEMPLATE_LIBRARIES, 1) if header.startswith(names))
+
+
 def _users_needed(header: str, is_eager: bool) -> float:
-    is_library = header in _HEAVY_C_HEADERS or ("/" in header and not header.startswith("sys/"))
+    is_library = _LIBRARY.fullmatch(header)
     is_standard = "." not in header and not header.startswith(
         ("cstd", "cassert", "cmath", "cstring", "cfloat")
     )

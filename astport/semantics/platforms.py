@@ -24,6 +24,7 @@ _SWITCH = re.compile(rb"\w*(USE|WITH|ENABLE|HAVE|BUILD)_(ROCM|HIP)|(\w+_)?(ROCM|
 _NEVER_ON_NVIDIA = re.compile(
     rb"__HIP(CC)?__|__HIP_(PLATFORM_(AMD|HCC)|DEVICE_COMPILE)__|__AMDGCN\w*|__gfx\w+|" + _SWITCH.pattern
 )
+_NOT_ON_WINDOWS: Known = dict.fromkeys((b"_WIN32", b"_WIN64", b"WIN32", b"WIN64", b"_MSC_VER"))
 _COMPILER_MACROS = (b"__CUDACC__", b"__NVCC__")
 _VERSION_MACROS = (b"CUDA_VERSION", b"CUDART_VERSION")
 _NVCC_VERSION_MACROS = (b"__CUDACC_VER_MAJOR__", b"__CUDACC_VER_MINOR__")
@@ -109,6 +110,14 @@ class Platforms:
     def taken_on_amd(self, offset: int) -> bool:
         """Whether this is in a HIP path of the project that the port does take."""
         return offset in self._taken_on_amd and offset not in self._nvidia_only
+
+    def windows_only(self, offset: int) -> bool:
+        return offset in self._windows_only
+
+    @cached_property
+    def _windows_only(self) -> Regions:
+        groups = (group for group in self.groups if not self.tested(group).isdisjoint(_NOT_ON_WINDOWS))
+        return Regions(span for group in groups for span in self._ruled_out(group, [_NOT_ON_WINDOWS]))
 
     def takes(self, branch: Branch) -> bool:
         """Whether AMD takes this branch for certain, once it reaches the group."""
