@@ -17,8 +17,9 @@ _SPECIFIERS = {*_MEMORIES, b"static", b"extern", b"const", b"volatile"}
 
 def run(view: View) -> Iterator[Output]:
     source = view.source
-    for token in _uses(view, b"__launch_bounds__"):
-        yield from _launch_bounds(view, token)
+    if not view.setting.is_built_as_hip:  # else the authors chose their bounds with AMD in mind
+        for token in _uses(view, b"__launch_bounds__"):
+            yield from _launch_bounds(view, token)
     for token in _uses(view, *_HINTS, *_REGISTER_LIMITS):
         last = source.partner(token + 1) if source.words[token] in _REGISTER_LIMITS else token
         if last is not None:

@@ -55,7 +55,14 @@ def _header_guards(view: View) -> Iterator[Fix]:
     source = view.source
     for use in view.uses:
         symbol = use.symbol
-        if symbol.kind is not Kind.GUARD or not symbol.twin or not _is_defined_test(view, use.token):
+        if (
+            symbol.kind is not Kind.GUARD
+            or not symbol.twin
+            or view.platforms.amd_only(source.starts[use.token])
+        ):
+            continue
+        # A project that stands in for the header defines its guard too.
+        if not _is_defined_test(view, use.token) and source.words[use.token - 1] not in (b"define", b"undef"):
             continue
         # HIP has one header for the driver and the runtime, so its guard says less than cuda.h's.
         if symbol.declared_in != "cuda.h" or view.setting.has_driver_header:
@@ -74,12 +81,27 @@ def _keeps_its_meaning(view: View, token: int, group: list[Branch] | None) -> bo
     directive = source.directive_at(token)
     if directive and not group and (directive.keyword != b"define" or token == directive.operands.start):
         return True
-    if group and view.platforms.knows_hip(group):
+    if word in view.platforms.fixed or (group and view.platforms.knows_hip(group)):
+        return True
+    if word == b"__NVCC__" and group and _only_steers_nvcc(view, group):
         return True
     origins = {reference.origin for reference in view.facts.at(Reference, offset)}
     if origins == {Origin.PROJECT} or view.platforms.amd_only(offset) or word in view.setting.supplied_on_amd:
         return True
     return word == b"CUDA_VERSION" and not view.setting.has_driver_header and group is not None
+
+
+def _only_steers_nvcc(view: View, group: list[Branch]) -> bool:
+    """Pragmas that are shown to nvcc alone, or hidden from it, are no concern of another compiler."""
+    source = view.source
+    for branch in group:
+        body = range(source.token_at(branch.body.start), source.token_at(branch.body.end))
+        lines = source.directives_in(body)
+        if sum(len(line.tokens) for line in lines if line.keyword == b"pragma") < len(body):
+            return False
+        if b"unroll" in source.run(body):
+            return False
+    return True
 
 
 def _only_sets_qualifiers(view: View, group: list[Branch]) -> bool:

@@ -119,7 +119,7 @@ def _twin(view: View, include: Include) -> str:
 
 def _lacks_runtime(view: View) -> bool:
     """Whether anything that may rely on the runtime header comes before the file includes it."""
-    if not view.setting.needs_runtime:
+    if not view.setting.needs_runtime or view.setting.is_built_as_hip:
         return False
     source = view.source
     for include in source.includes:
@@ -141,6 +141,11 @@ def _anchor(view: View, first_use: int) -> int:
     """After the toolkit headers at the file's head, but before any macro that could reach into a header."""
     source = view.source
     anchor = top(source)
+    if view.setting.is_built_as_hip:
+        # The project's shim must be the first to include the runtime: it may configure it.
+        limit = min(first_use, source.starts[source.first_code])
+        lines = (each.directive.span for each in source.includes if not source.branch_at(each.span.start))
+        return max((anchor, *(line.end for line in lines if line.end <= limit)))
     macros = (macro.directive.span.start for macro in source.macros if not macro.name.startswith(b"_"))
     limit = min(first_use, source.starts[source.first_code], *(start for start in macros if start >= anchor))
     for include in source.includes:

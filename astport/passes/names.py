@@ -24,6 +24,8 @@ def run(view: View) -> Iterator[Output]:
     for use in reversed(view.uses):
         if use.token in taken or use.symbol.kind is Kind.GUARD or view.source.starts[use.token] in shims:
             continue
+        if _is_meant_for_hip(view, use):
+            continue
         if use.symbol.status is Status.UNSUPPORTED:
             taken = use.written
             yield from _unsupported(view, use)
@@ -36,6 +38,15 @@ def run(view: View) -> Iterator[Output]:
             tokens, text = _new_spelling(view, use)
             taken = tokens
             yield from _rename(view, use, tokens, text)
+
+
+def _is_meant_for_hip(view: View, use: Use) -> bool:
+    """An intrinsic in a HIP path is HIP's of that name. A HIP build's conditions are right as they are."""
+    symbol = use.symbol
+    if view.setting.is_built_as_hip and _is_macro_name(view, use.token):
+        return symbol.status is not Status.RENAMED
+    is_intrinsic = symbol.kind is Kind.FUNCTION and symbol.name.startswith("__")
+    return bool(is_intrinsic and symbol.compat and view.platforms.amd_only(view.source.starts[use.token]))
 
 
 def _new_spelling(view: View, use: Use) -> tuple[range, str]:

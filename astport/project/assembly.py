@@ -13,11 +13,12 @@ from astport.codes import Code
 from astport.compdb import DATABASE_NAME, Project, is_excluded
 from astport.includes.layout import Layout, layout_for
 from astport.includes.resolve import Edge, Resolver, widened_root
-from astport.model import Edit, Finding, Fix, Span, replace
+from astport.model import Edit, Finding, Fix, Span, display, replace
 from astport.passes import includes
 from astport.passes.run import Translation, chosen_passes
 from astport.port_plan import COMPAT_FOLDER, FilePlan, Plan, Verdict
 from astport.project.analyse import Analyser
+from astport.project.own_port import Survey, follow_own_port
 from astport.project.scan import Scans
 from astport.project.settings import Settings
 from astport.project.support import compat_closure, compat_headers, ported_database
@@ -37,6 +38,8 @@ def assemble(workshop: Workshop, project: Project, layout: Layout | None, *, pre
     scans = Scans(workshop)
     root = str(project.root)
     resolver = Resolver(root, workshop.snapshot.is_file, project.packages)
+    # A build that keeps its own flags cannot be given the project's HIP switch.
+    survey = follow_own_port(units, resolver, scans, may_switch=not layout or layout.knows_include_folders)
     Analyser(workshop, resolver, scans, precompile=precompile).analyse(units)
     edges = sorted({edge for unit in units for edge in unit.reach.edges}, key=lambda edge: edge[:3])
     if options.root is None:
@@ -46,16 +49,23 @@ def assemble(workshop: Workshop, project: Project, layout: Layout | None, *, pre
         carried = [edge for edge in edges if options.layout == "mirror" or edge.header in with_cuda]
         root = widened_root(root, carried)
     layout = layout or layout_for(options.layout, root, str(options.out), workshop.profile.naming)
-    return Assembly(workshop, units, scans, edges, layout).plan()
+    return Assembly(workshop, units, scans, survey, edges, layout).plan()
 
 
 class Assembly:
     def __init__(
-        self, workshop: Workshop, units: Sequence[Unit], scans: Scans, edges: Sequence[Edge], layout: Layout
+        self,
+        workshop: Workshop,
+        units: Sequence[Unit],
+        scans: Scans,
+        survey: Survey,
+        edges: Sequence[Edge],
+        layout: Layout,
     ) -> None:
         self._workshop = workshop
         self._units = units
         self._scans = scans
+        self._survey = survey
         self._layout = layout
         self._root = Path(layout.root)
         self._sources = {unit.source for unit in units}
@@ -70,7 +80,7 @@ class Assembly:
         self._excluded = {
             path for path in self._reached if globs and is_excluded(Path(path), self._root, globs)
         }
-        settings = Settings(workshop, units, scans, layout)
+        settings = Settings(workshop, units, scans, layout, survey.built_as_hip)
         self._native_units = settings.native
         wanted = [
             path
@@ -95,9 +105,11 @@ class Assembly:
             for folder, wanted in by_folder.items()
             for name, text in compat_headers(wanted, self._units).items()
         }
-        database = ported_database(workshop, self._units, self._scans, layout, self._locate, needs)
+        database = ported_database(
+            workshop, self._units, self._scans, layout, self._locate, needs, switches=self._survey.switches
+        )
         generated[Path(layout.database_folder, DATABASE_NAME)] = database
-        findings = {*self._findings, *self._unit_findings(), *self._file_findings()}
+        findings = {*self._findings, *self._unit_findings(), *self._file_findings(), *self._switch_findings()}
         ordered = sorted(
             findings, key=lambda each: (str(each.path), each.span, each.code, each.symbol, each.message)
         )
@@ -236,6 +248,13 @@ class Assembly:
             elif unit.failure:
                 message = f"`{name}` was translated from its tokens alone: {unit.failure}"
                 yield self._finding(codes.PARSE_FAILED, unit.source, Span(0, 0), name, message)
+
+    def _switch_findings(self) -> Iterator[Finding]:
+        switches = ", ".join(sorted(map(display, self._survey.switches)))
+        for path, shim in self._survey.shims.items():
+            if switches and shim.is_taken:
+                message = f"the project gives HIP these CUDA names itself, so the port defines {switches}"
+                yield self._finding(codes.OWN_HIP_SWITCH, path, shim.span, switches, message)
 
     def _file_findings(self) -> Iterator[Finding]:
         for path in self._reached:

@@ -15,7 +15,6 @@ from astport.passes.guards import TARGET_HEADER
 from astport.project.scan import Scans
 from astport.project.units import Unit
 from astport.project.workshop import Workshop
-from astport.semantics.platforms import HIP_COMPILER_MACROS
 from astport.semantics.twins import translated
 from astport.toolchain import wheel_toolkit
 
@@ -75,6 +74,8 @@ def ported_database(
     layout: Layout,
     locate: Callable[[str], str],
     needs: Mapping[str, Sequence[str]],
+    *,
+    switches: Iterable[bytes],
 ) -> bytes:
     """`locate` gives the place in the port of a file or a folder. `needs` holds each edited file's."""
     default_sm = highest_sm(units)
@@ -83,12 +84,11 @@ def ported_database(
     entries = []
     for unit in units:
         command, reach = unit.command, unit.reach
-        words = [scans[path].words for path in reach.files]
         as_hip = command.language == "c++" and (
-            any(macro in each for macro in HIP_COMPILER_MACROS for each in words)
+            any(scans[path].own_port.wants_hip_compiler for path in reach.files)
             or any(mention.name.startswith(_HIP_ONLY_HEADERS) for mention, _ in reach.outside)
         )
-        extra = [f"-D{macro.decode()}" for macro in workshop.target.amd_macros]
+        extra = [f"-D{macro.decode()}" for macro in (*workshop.target.amd_macros, *sorted(switches))]
         if (
             command.language == "cuda"
             and command.sm != default_sm

@@ -38,7 +38,8 @@ def declares(source: Source, token: int, kind: Kind) -> bool:
         return has_body and kind is Kind.FUNCTION
     if is_indirect and kind not in (Kind.FUNCTION, Kind.TYPE):
         return False  # `flags & cudaEventDisableTiming`
-    if kind is Kind.TYPE and not is_indirect and (word in _BEFORE_A_TYPE or word.startswith(b"__")):
+    is_attribute = word.startswith(b"__") and source.before(type_end) != b"typedef"
+    if kind is Kind.TYPE and not is_indirect and (word in _BEFORE_A_TYPE or is_attribute):
         return False
     return after in (b"=", b";", b",", b")", b"[", b"{")
 

@@ -21,6 +21,8 @@ TAKE_A_MASK = (
     *(b"__reduce_%s_sync" % name for name in (b"add", b"min", b"max", b"and", b"or", b"xor")),
     b"__syncwarp",
 )
+# What ROCm declares, with masks of 64 bits, where HIP_ENABLE_WARP_SYNC_BUILTINS is defined.
+HIP_SYNC_BUILTINS = frozenset((*SYNC_SHUFFLES, *_GIVE_A_MASK, b"__all_sync", b"__any_sync"))
 _FULL_MASK = 0xFFFFFFFF
 
 # These stand for the hardware's width wherever they are written.
@@ -132,18 +134,20 @@ def _shuffles(source: Source) -> Iterator[tuple[int, range, range | None]]:
 
 
 def _widths_defined_as(source: Source, lanes: int) -> Iterator[int]:
-    """`#define WARP_SIZE 64`, `kWarpSize = 64`, or a function of such a name that can return 64."""
+    """`#define WARP_SIZE 64`, `kWarpSize = 64`, or a `return 64` in a function of such a name."""
     for token in source.find(*filter(_WIDTH_NAME.search, source.index)):
         words = source.words[token + 1 : token + 4]
         if words[:3] == [b"(", b")", b"{"]:
             body = range(token + 3, source.partner(token + 3) or token)
-            values = [source.words[at + 1] for at in body if source.words[at] == b"return"]
+            branch = source.branch_at(source.starts[token])
+            for at in body:
+                if source.words[at] == b"return" and integer_value(source.words[at + 1]) == lanes:
+                    # The function may serve every platform, and only this result be AMD's.
+                    yield token if source.branch_at(source.starts[at]) is branch else at + 1
         elif source.words[token - 1] == b"define" or words[0] in (b"=", b"{"):
             values = [word for word in words if word not in (b"=", b"{", b"(")][:1]
-        else:
-            continue
-        if lanes in map(integer_value, values):
-            yield token
+            if lanes in map(integer_value, values):
+                yield token
 
 
 def _surroundings(source: Source, token: int) -> range:

@@ -1,0 +1,16 @@
+#ifdef __NVCC__
+#pragma nv_diag_suppress 177
+#endif
+
+// A stand-in for the toolkit's header, for builds that lack it.
+#ifndef __MATH_CONSTANTS_H__
+#define __MATH_CONSTANTS_H__
+#define APP_PI 3.14159265f
+#endif
+
+__global__ void fill(float* out) {
+#ifdef __NVCC__
+#pragma unroll
+#endif
+  for (int i = 0; i < 4; ++i) out[i] = i;
+}
