@@ -13,7 +13,7 @@
 #include <hip/hip_fp16.h>
 
 namespace astport {
-namespace narrow {
+namespace halves {
 
 using namespace bits;
 
@@ -42,25 +42,25 @@ ASTPORT_FUNCTION T pick(T a, T b, bool larger, bool nan_wins) {
   return wrap(extreme(unwrap(a), unwrap(b), larger, nan_wins));
 }
 
-}  // namespace narrow
+}  // namespace halves
 
 // Each defines a function of one element and, from it, the function of a pair.
 #define ASTPORT_UNARY(T, T2, name, name2, result) \
   ASTPORT_DEVICE_FUNCTION T name(T a) {           \
-    using namespace narrow;                       \
+    using namespace halves;                       \
     return result;                                \
   }                                               \
   ASTPORT_DEVICE_FUNCTION T2 name2(T2 a) { return T2(name(a.x), name(a.y)); }
 #define ASTPORT_BINARY(T, T2, name, name2, result) \
   ASTPORT_FUNCTION T name(T a, T b) {              \
     ASTPORT_EXACT_FP                               \
-    using namespace narrow;                        \
+    using namespace halves;                        \
     return result;                                 \
   }                                                \
   ASTPORT_FUNCTION T2 name2(T2 a, T2 b) { return T2(name(a.x, b.x), name(a.y, b.y)); }
 #define ASTPORT_TERNARY(T, T2, name, name2, result) \
   ASTPORT_DEVICE_FUNCTION T name(T a, T b, T c) {   \
-    using namespace narrow;                         \
+    using namespace halves;                         \
     return result;                                  \
   }                                                 \
   ASTPORT_DEVICE_FUNCTION T2 name2(T2 a, T2 b, T2 c) { return T2(name(a.x, b.x, c.x), name(a.y, b.y, c.y)); }
@@ -68,11 +68,11 @@ ASTPORT_FUNCTION T pick(T a, T b, bool larger, bool nan_wins) {
 // Defines the four forms of a comparison. For `lt` they are hlt, hlt2, hlt2_mask and hblt2.
 #define ASTPORT_COMPARISON(T, T2, name, test)                                                \
   ASTPORT_FUNCTION bool h##name(T a, T b) {                                                  \
-    const float x = narrow::value(a), y = narrow::value(b);                                  \
+    const float x = halves::value(a), y = halves::value(b);                                  \
     return test;                                                                             \
   }                                                                                          \
   ASTPORT_FUNCTION T2 h##name##2(T2 a, T2 b) {                                               \
-    return T2(narrow::nearest<T>(h##name(a.x, b.x)), narrow::nearest<T>(h##name(a.y, b.y))); \
+    return T2(halves::nearest<T>(h##name(a.x, b.x)), halves::nearest<T>(h##name(a.y, b.y))); \
   }                                                                                          \
   ASTPORT_FUNCTION unsigned h##name##2_mask(T2 a, T2 b) {                                    \
     return (h##name(a.x, b.x) ? 0xffffu : 0) | (h##name(a.y, b.y) ? 0xffff0000u : 0);        \
@@ -108,7 +108,7 @@ ASTPORT_FUNCTION T pick(T a, T b, bool larger, bool nan_wins) {
   ASTPORT_COMPARISON(T, T2, gtu, !(x <= y))                                                              \
   ASTPORT_COMPARISON(T, T2, geu, !(x < y))                                                               \
   ASTPORT_FUNCTION T2 hisnan2(T2 a) { return hneu2(a, a); }                                              \
-  ASTPORT_FUNCTION int hisinf(T a) { return __builtin_isinf_sign(narrow::value(a)); }                    \
+  ASTPORT_FUNCTION int hisinf(T a) { return __builtin_isinf_sign(halves::value(a)); }                    \
   /* a * b + c, where each pair is a complex number. */                                                  \
   ASTPORT_DEVICE_FUNCTION T2 hcmadd(T2 a, T2 b, T2 c) {                                                  \
     return T2(__hfma(__hneg(a.y), b.y, __hfma(a.x, b.x, c.x)), __hfma(a.y, b.x, __hfma(a.x, b.y, c.y))); \

@@ -37,6 +37,7 @@ class Profile:
     standard: str = ""  # for the parse of a unit whose command names none
     package_headers: tuple[str, ...] = ()  # for the parse: include folders inside Python packages
     heavy_headers: tuple[str, ...] = ()  # for the parse: each is precompiled by itself
+    hipified_headers: tuple[str, ...] = ()  # for the parse: globs of those that a ROCm build rewrites
     stand_ins: tuple[Path, ...] = ()  # for the parse: folders that are searched last
 
     def is_fenced(self, path: str) -> bool:

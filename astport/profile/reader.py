@@ -165,5 +165,6 @@ _READERS: dict[str, _Reader] = {
     "standard": _matching(r"(c|gnu)\+\+\w\w", "a standard such as c++17"),
     "package-headers": _list(_matching(r"\w+/.+", "a package and a folder in it, such as torch/include")),
     "heavy-headers": _list(_HEADER),
+    "hipified-headers": _list(_matching(r"\w[\w/*.]*\w", "a glob such as lib/**/*.h")),
     "stand-ins": _list(_LINE),
 }

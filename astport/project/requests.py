@@ -10,6 +10,7 @@ from functools import cache
 
 from astport.frontend.requests import Environment, FileText, UnitRequest
 from astport.includes.resolve import Resolver
+from astport.profile.hipified import restored_headers
 from astport.project.scan import Scans
 from astport.project.units import Unit
 from astport.project.workshop import Workshop
@@ -28,6 +29,7 @@ class Requests:
         self._scans = scans
         self._skimmed: dict[Unit, list[str]] = {}
         self._file_text = cache(self._read_file_text)
+        self._restored = cache(self._restore)
         self.environment = cache(self._environment)
 
     def divide_headers(self, units: Sequence[Unit]) -> None:
@@ -53,12 +55,17 @@ class Requests:
         ]
         profile = self._workshop.profile
         installed += (folder for folder in profile.header_folders if folder not in installed)
+        installed[:0] = self._restored(tuple(installed))
         dialect = command.dialect
         if profile.standard and command.language != "c" and not any("-std=" in flag for flag in dialect):
             dialect = (f"-std={profile.standard}", *dialect)
         # Nobody can guess which macros a third party's headers test.
         macros = tuple(macro for macro in command.macros if installed or _SYSTEM_MACRO.match(macro))
         return Environment(command.language, dialect, toolkit, tuple(installed), macros)
+
+    def _restore(self, folders: tuple[str, ...]) -> list[str]:
+        headers = restored_headers(folders, self._workshop.profile.hipified_headers)
+        return [self._workshop.header_folder(headers)] if headers else []
 
     def flags(self, unit: Unit) -> tuple[str, ...]:
         command = unit.command

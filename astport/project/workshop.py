@@ -105,15 +105,18 @@ class Workshop:
         from astport.catalog.declare import stand_in_headers
 
         headers = {name: text.encode() for name, text in stand_in_headers(self.target.catalog).items()}
+        folder = self.header_folder(headers)
+        self.cache.store(key, (folder, [stamp(f"{folder}/{name}") for name in headers]))
+        return folder
+
+    def header_folder(self, headers: dict[str, bytes]) -> str:
+        """A folder in the cache that holds these headers."""
         folder = f"headers-{digest(b''.join(headers.values()))}"
         for name, text in headers.items():
             path = Path(self.cache.path(f"{folder}/{name}"))
             if not path.is_file() or path.read_bytes() != text:
                 path.parent.mkdir(parents=True, exist_ok=True)
                 self.cache.write(f"{folder}/{name}", text)
-        self.cache.store(
-            key, (self.cache.path(folder), [stamp(self.cache.path(f"{folder}/{name}")) for name in headers])
-        )
         return self.cache.path(folder)
 
     def counter(self, stage: str, total: int) -> Callable[[], None]:

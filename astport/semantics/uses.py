@@ -67,16 +67,19 @@ class Resolver:
         source = self._source
         name = word.decode()
         untyped = []
+        is_toolkits = False
         for token in source.index[word]:
             references = self._facts.at(Reference, source.starts[token])
             references = [each for each in references if each.name.rpartition("::")[2] == name]
             if references:
+                is_toolkits |= any(each.origin is Origin.TOOLKIT for each in references)
                 yield from self._typed(token, references)
             elif self._may_be_a_use(token):
                 untyped.append(token)
         candidates = [(token, symbol) for token in untyped if (symbol := self._as_written(token))]
         if candidates:
-            hidden = self._own_extents(word, candidates)
+            own = [each for each in candidates if not self._is_fallback(*each, is_toolkits)]
+            hidden = self._own_extents(word, own)
             for token, symbol in candidates:
                 if not self._is_own(token, symbol, hidden):
                     # A macro has no AST, but the parse has seen that the project does not define it.
@@ -128,6 +131,18 @@ class Resolver:
     @cached_property
     def _used_namespaces(self) -> list[str]:
         return [self._aliases.get(name, name).decode("latin-1") for name in used_namespaces(self._source)]
+
+    def _is_fallback(self, token: int, symbol: Symbol, is_toolkits: bool) -> bool:
+        """`#ifndef __CUDA_BF16_H__` may declare a toolkit's name in its place. Then both get the twin's."""
+        source = self._source
+        branch = source.branch_at(source.starts[token])
+        if branch is None or symbol.status is not Status.RENAMED or symbol.kind in _MACROS:
+            return False
+        if not declares(source, token, symbol.kind) or extent_of(source, token):
+            return False
+        tested = (word for each in branch.group for word in source.run(each.directive.operands))
+        symbols = (self._catalog.get(word.decode("latin-1")) for word in tested)
+        return is_toolkits or any(each and each.kind is Kind.GUARD for each in symbols)
 
     def _own_extents(self, word: bytes, candidates: list[tuple[int, Symbol]]) -> list[range]:
         """The runs of tokens in which this file's own declarations of a word hide the toolkit's."""

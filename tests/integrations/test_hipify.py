@@ -161,6 +161,7 @@ def test_torchs_headers_are_found_without_flags(tmp_path, stand_in_torch, capsys
 #include <c10/cuda/CUDAStream.h>
 #include <torch/headeronly/Half.h>
 __global__ void k(int n) {}
+c10::Half* half_data;
 void f(at::Tensor t) { k<<<1, 1, 0, c10::cuda::getCurrentCUDAStream()>>>(t.numel()); }
 """
     before = snapshot(stand_in_torch)

@@ -1,4 +1,4 @@
-"""Runs only where PyTorch is installed. A CPU build will do: it is made to believe that it is a ROCm build."""
+"""Runs only where PyTorch is installed. A CPU build is made to believe that it is a ROCm build."""
 
 import pytest
 from support.extension import EXTENSION, SOURCES

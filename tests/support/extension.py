@@ -14,9 +14,8 @@ STAND_IN_TORCH = {
     "torch/include/c10/cuda/CUDAStream.h": "#pragma once\n#include <c10/cuda/impl/cuda_cmake_macros.h>\n"
     "#include <cuda_runtime_api.h>\nnamespace c10::cuda { cudaStream_t getCurrentCUDAStream(); }\n",
     # As in a ROCm build, this one has been hipified where it is.
-    "torch/include/torch/headeronly/Half.h": "#pragma once\n#include <hip/hip_fp16.h>\n"
-    "#include <hip/hip_bf16.h>\n"
-    "namespace c10 { struct Half { Half(__half); Half(__hip_bfloat16); }; }\n",
+    "torch/include/torch/headeronly/Half.h": "#if defined(__HIPCC__) || defined(__HIPCC__)\n"
+    "#include <hip/hip_bf16.h>\nnamespace c10 { struct Half { Half(__hip_bfloat16); }; }\n#endif\n",
 }
 
 EXTENSION = {
@@ -25,7 +24,8 @@ EXTENSION = {
     "csrc/include/step.inl": "__device__ inline int step(int x) {\n  return __shfl_xor_sync(~0u, x, 1);\n}\n",
     "csrc/include/names.h": '#pragma once\n// cudaMalloc\nconstexpr auto kName = "cudaFree";\n',
     "csrc/include/unused.h": "#include <cuda_runtime.h>\n",
-    "csrc/op/sum_cuda.cu": '#include "sum.cuh"\n#include "local.h"\n__global__ void k(int* x) { *x = sum(*x); }\n'
+    "csrc/op/sum_cuda.cu": '#include "sum.cuh"\n#include "local.h"\n'
+    "__global__ void k(int* x) { *x = sum(*x); }\n"
     "void run(int* x) { k<<<1, kThreads>>>(x); }\n",
     "csrc/op/local.h": "constexpr int kThreads = 64;\n",
     "csrc/op/bind.cpp": "void run(int*);\n",

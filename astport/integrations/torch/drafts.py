@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -25,12 +26,13 @@ from astport.passes import includes, launch
 from astport.port_plan import FilePlan, Plan
 from astport.profile import load_profile
 from astport.project.planner import plan_with_evidence
-from astport.project.snapshot import Evidence
+from astport.project.snapshot import Evidence, Snapshot
 from astport.project.target import load_catalog
 from astport.syntax import Source
 from astport.syntax.chevrons import find_chevrons
 from astport.syntax.tokens import BOM
 
+_DEVICE_CODE = re.compile(rb"__(global|device|shared|constant)__|threadIdx")
 # What cpp_extension gives every compiler.
 _FLAGS = ("-DTORCH_EXTENSION_NAME=extension", "-DTORCH_API_INCLUDE_EXTENSION_H", "--expt-relaxed-constexpr")
 
@@ -66,7 +68,8 @@ def _commands(job: Job, system: Sequence[str]) -> Iterator[Command]:
     reader = CommandReader([*_FLAGS, *(flag.replace(",", "\\,") for flag in folders)])
     for path in job.files:
         if job.is_loose:
-            command = reader.read(["nvcc"], os.getcwd(), path, "cuda")
+            is_cuda = path.endswith(".cuh") or _DEVICE_CODE.search(Snapshot().read(path) or b"")
+            command = reader.read(["nvcc"], os.getcwd(), path, "cuda" if is_cuda else "c++")
             assert command is not None
             yield replace(command, is_loose=True)
         else:

@@ -95,13 +95,13 @@ class Porter:
         [alone] = draft([job], self._layout, self._options, self._key)
         if job.is_loose:
             return [self._giving_way(alone)]
-        peers = self._peers(alone.record.copies, job)
+        peers = self._parsed_peers(alone.record.copies, job)
         if all(_agree(alone.record, peer) for peer in peers):
             return [alone]
         reached = set(alone.record.copies)
         while more := {path for peer in peers for path in peer.copies} - reached:
             reached |= more
-            peers = self._peers(reached, job)
+            peers = self._parsed_peers(reached, job)
         return draft([job, *(peer.job for peer in peers)], self._layout, self._options, self._key)
 
     def _peers(self, files: Iterable[str], job: Job) -> list[Record]:
@@ -110,15 +110,17 @@ class Porter:
         return [
             record
             for record in records_above(files, self._key)
-            if not record.job.is_loose
-            and record.job.files != job.files
+            if record.job.files != job.files
             and not files.isdisjoint(record.copies)
             and all(os.path.isfile(path) and self._scope.holds(path) for path in record.job.files)
             and record.suits(self._scope)
         ]
 
+    def _parsed_peers(self, files: Iterable[str], job: Job) -> list[Record]:
+        return [peer for peer in self._peers(files, job) if not peer.job.is_loose]
+
     def _giving_way(self, loose: Draft) -> Draft:
-        """A header that has been ported from its AST is not ported again from tokens."""
+        """A copy that another job made, perhaps from an AST, is not replaced by one from tokens."""
         record, contents = loose
         peers = [peer for peer in self._peers(record.copies, record.job) if peer.is_current(self._scope)]
         theirs = {path: each for peer in peers for path, each in peer.outputs.items() if path in contents}

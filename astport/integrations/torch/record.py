@@ -84,8 +84,7 @@ class Record(NamedTuple):
         relative = self.with_paths(
             lambda path: path if is_installed(path, _package_or(folder)) else os.path.relpath(path, folder)
         )
-        # The loose headers change as sources come and go, and one record of them is enough.
-        name = key_of(relative.job.search if self.job.is_loose else relative.job.files)[:16]
+        name = key_of(relative.job.files)[:16]
         text = json.dumps({"version": FORMAT_VERSION, **relative._asdict()}, indent=1)
         return os.path.join(folder, STATE_FOLDER, f"{_PREFIX}{name}.json"), f"{text}\n".encode()
 
