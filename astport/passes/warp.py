@@ -77,6 +77,7 @@ def _choice_of_width(view: View) -> Iterator[Finding]:
     evidence = native_evidence(view.platforms)
     span = evidence or source.span(tokens[0])
     word = display(source.text[span.start : span.end])
+    word = f"return {word}" if word[0].isdigit() else word
     if evidence and chosen is None:
         message = f"`{word}` uses the hardware's width, so every unit that holds this code keeps that width"
         yield source.finding(codes.NATIVE_WARP, span, word, message)

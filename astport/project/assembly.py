@@ -80,7 +80,7 @@ class Assembly:
         self._excluded = {
             path for path in self._reached if globs and is_excluded(Path(path), self._root, globs)
         }
-        settings = Settings(workshop, units, scans, layout, survey.built_as_hip)
+        settings = Settings(workshop, units, scans, layout, survey)
         self._native_units = settings.native
         wanted = [
             path
@@ -106,7 +106,7 @@ class Assembly:
             for name, text in compat_headers(wanted, self._units).items()
         }
         database = ported_database(
-            workshop, self._units, self._scans, layout, self._locate, needs, switches=self._survey.switches
+            workshop, self._units, self._scans, layout, self._locate, needs, survey=self._survey
         )
         generated[Path(layout.database_folder, DATABASE_NAME)] = database
         findings = {*self._findings, *self._unit_findings(), *self._file_findings(), *self._switch_findings()}
@@ -252,7 +252,7 @@ class Assembly:
     def _switch_findings(self) -> Iterator[Finding]:
         switches = ", ".join(sorted(map(display, self._survey.switches)))
         for path, shim in self._survey.shims.items():
-            if switches and shim.is_taken:
+            if switches and path not in self._survey.idle_shims:
                 message = f"the project gives HIP these CUDA names itself, so the port defines {switches}"
                 yield self._finding(codes.OWN_HIP_SWITCH, path, shim.span, switches, message)
 

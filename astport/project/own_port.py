@@ -7,7 +7,7 @@ compiled as HIP by its authors as it stands, so its conditions already say what 
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from astport.includes.resolve import Resolver
 from astport.project.requests import macro_name
@@ -30,9 +30,20 @@ class Survey:
         self._units = units
         self._scans = scans
         self._ported = set().union(*(unit.reach.ported for unit in units))
-        self._hip_files = self._find_hip_files()
+        self._entries = defaultdict(list)  # for each header, the HIP paths that include it
+        self._shared = {unit.source for unit in units}  # the files that other code reaches too
+        for edge in {edge for unit in units for edge in unit.reach.edges}:
+            if entry := scans[edge.includer].own_port.includes.get(edge.mention.span.start):
+                self._entries[edge.header].append((edge.includer, entry))
+            elif not edge.mention.is_for_nvidia:
+                self._shared.add(edge.header)
         self.shims = {path: shim for path in self._ported if (shim := scans[path].own_port.shim)}
-        taken = {path for path, shim in self.shims.items() if shim.is_taken}
+        self._waiting = {path: self._awaited(path, shim) for path, shim in self.shims.items()}
+        # A shim that any include of it waits for may come too late for a name's first use.
+        self.idle_shims = {
+            path for path, shim in self.shims.items() if self._waiting[path] or not shim.is_taken
+        }
+        taken = self.shims.keys() - self.idle_shims
         self.hip_units = {unit for unit in units if not taken.isdisjoint(unit.reach.ported)}
         others = (unit for unit in units if unit.command.language == "cuda" and unit not in self.hip_units)
         self.built_as_hip: set[str] = set().union(*(unit.reach.files for unit in self.hip_units))
@@ -42,12 +53,7 @@ class Survey:
 
     def open_switches(self) -> frozenset[bytes]:
         """The switches that would turn a shim on, and that neither a command nor the code has set."""
-        wanted = {
-            word
-            for path, shim in self.shims.items()
-            if not shim.is_taken
-            for word in (*shim.switches, *self._switches_to(path))
-        }
+        wanted = set().union(*self._waiting.values())
         return frozenset(wanted - self._from_commands - self._definers(wanted).keys())
 
     def premises(self) -> dict[str, Premises]:
@@ -63,7 +69,7 @@ class Survey:
             values: dict[bytes, int | None] = dict.fromkeys(undefined & scan.own_port.tested)
             if path in self.built_as_hip:
                 values |= {word: value for word, value in in_hip_builds.items() if word in scan.words}
-            entries = self._hip_files.get(path, ())
+            entries = [] if path in self._shared else self._entries.get(path, [])
             found[path] = Premises(
                 tuple(sorted(implied & scan.own_port.tested)),
                 tuple(sorted(amd_macros & scan.own_port.tested)),
@@ -73,24 +79,14 @@ class Survey:
             )
         return found
 
-    def _find_hip_files(self) -> dict[str, list[tuple[str, HipPath]]]:
-        """The headers that only HIP paths include, and those paths. Each scan shows one more layer."""
-        found = defaultdict(list)
-        shared = {unit.source for unit in self._units}
-        for edge in {edge for unit in self._units for edge in unit.reach.edges}:
-            if entry := self._scans[edge.includer].own_port.includes.get(edge.mention.span.start):
-                found[edge.header].append((edge.includer, entry))
-            elif not edge.mention.is_for_nvidia:
-                shared.add(edge.header)
-        return {header: entries for header, entries in found.items() if header not in shared}
-
-    def _switches_to(self, path: str) -> Iterator[bytes]:
-        """The switches of the HIP paths that lead to a header."""
-        chain = [path]
+    def _awaited(self, path: str, shim: HipPath) -> set[bytes]:
+        """The switches that are off, around a shim and around the includes that lead to it."""
+        places, chain = [shim], [path]
         for header in chain:
-            for includer, entry in self._hip_files.get(header, ()):
-                yield from entry.switches
+            for includer, entry in self._entries.get(header, ()):
+                places.append(entry)
                 chain += [includer] * (includer not in chain)
+        return {word for place in places if not place.is_taken for word in place.switches}
 
     def _undefined(self) -> set[bytes]:
         """Only a finished port is trusted here: elsewhere a build may add such a macro with -D."""

@@ -11,6 +11,7 @@ from typing import Any
 
 from astport.includes.layout import Layout
 from astport.model import display
+from astport.project.own_port import Survey
 from astport.project.requests import macro_name
 from astport.project.scan import Scan, Scans
 from astport.project.units import Unit
@@ -33,9 +34,9 @@ def native_units(workshop: Workshop, units: Sequence[Unit], scans: Scans) -> set
 
 class Settings:
     def __init__(
-        self, workshop: Workshop, units: Sequence[Unit], scans: Scans, layout: Layout, built_as_hip: set[str]
+        self, workshop: Workshop, units: Sequence[Unit], scans: Scans, layout: Layout, survey: Survey
     ) -> None:
-        self._built_as_hip = built_as_hip
+        self._survey = survey
         self._workshop = workshop
         self._units = units
         self._scans = scans
@@ -90,7 +91,7 @@ class Settings:
                 for unit in cuda_units
                 if not unit.command.is_loose
             ),
-            is_built_as_hip=path in self._built_as_hip,
+            is_built_as_hip=path in self._survey.built_as_hip,
             premises=self._scans.premises[path],
             is_fragment=self.is_fragment(path),
             inherited_needs=_sorted(inherited_needs),
@@ -110,7 +111,11 @@ class Settings:
             declared_by_tokens=_sorted(word for each in scans for word in each.declared & words),
             undefined_on_amd=_undefined_on_amd(scan.words, scans, units),
             guards=_sorted(guards.items()),
-            supplied_on_amd=_sorted(word for each in scans for word in each.supplied_on_amd & words),
+            supplied_on_amd=_sorted(
+                word
+                for other in neighbours.keys() - self._survey.idle_shims
+                for word in neighbours[other].supplied_on_amd & words
+            ),
             pasted=pasted,
         )
 

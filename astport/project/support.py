@@ -12,6 +12,7 @@ from pathlib import Path
 from astport.compdb import hip_entry
 from astport.includes.layout import Layout
 from astport.passes.guards import TARGET_HEADER
+from astport.project.own_port import Survey
 from astport.project.scan import Scans
 from astport.project.units import Unit
 from astport.project.workshop import Workshop
@@ -75,7 +76,7 @@ def ported_database(
     locate: Callable[[str], str],
     needs: Mapping[str, Sequence[str]],
     *,
-    switches: Iterable[bytes],
+    survey: Survey,
 ) -> bytes:
     """`locate` gives the place in the port of a file or a folder. `needs` holds each edited file's."""
     default_sm = highest_sm(units)
@@ -88,7 +89,11 @@ def ported_database(
             any(scans[path].own_port.wants_hip_compiler for path in reach.files)
             or any(mention.name.startswith(_HIP_ONLY_HEADERS) for mention, _ in reach.outside)
         )
-        extra = [f"-D{macro.decode()}" for macro in (*workshop.target.amd_macros, *sorted(switches))]
+        extra = [f"-D{macro.decode()}" for macro in (*workshop.target.amd_macros, *sorted(survey.switches))]
+        if unit in survey.hip_units and command.language == "cuda":
+            extra.append(
+                "-D__HIP_PLATFORM_AMD__=1"
+            )  # it may be tested before any of HIP's headers defines it
         if (
             command.language == "cuda"
             and command.sm != default_sm

@@ -7,6 +7,7 @@ from support.hip import ARCHES, needs_hip, simulate
 from support.trees import make_tree
 
 import astport
+from astport.project.verify import verify
 
 SHIM = """#pragma once
 #define HIP_ENABLE_WARP_SYNC_BUILTINS
@@ -140,6 +141,17 @@ def test_a_switch_stays_off_if_it_alone_would_not_reach_the_shim(tmp_path):
     plan = port(tmp_path, {"main.cu": main + "cudaError_t status;\n", "names.h": SHIM}, flags=["-DUSE_CUDA"])
     assert "-DUSE_HIP" not in commands(plan)[0]
     assert "hipError_t status" in texts(plan)["main.cu"]
+
+
+@needs_hip
+@pytest.mark.parametrize(("flags", "name"), [([], "cudaError_t"), (["-UUSE_ROCM"], "hipError_t")])
+def test_a_shim_counts_only_if_it_comes_wherever_it_is_included(tmp_path, flags, name):
+    main = '#ifdef USE_ROCM\n#include "names.h"\n#endif\ncudaError_t status;\n#include "names.h"\n'
+    shim = f"#ifdef __HIP_PLATFORM_AMD__\n{SHIM}#endif\n"
+    plan = port(tmp_path, {"main.cu": main, "names.h": shim}, flags=flags)
+    assert ("-DUSE_ROCM" in commands(plan)[0]) == (not flags)
+    assert f"{name} status" in texts(plan)["main.cu"]
+    assert not verify(plan.out).failed
 
 
 def test_a_library_that_tells_the_compilers_apart_is_left_alone(tmp_path):
