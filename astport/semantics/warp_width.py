@@ -140,10 +140,13 @@ def _widths_defined_as(source: Source, lanes: int) -> Iterator[int]:
         if words[:3] == [b"(", b")", b"{"]:
             body = range(token + 3, source.partner(token + 3) or token)
             branch = source.branch_at(source.starts[token])
-            for at in body:
-                if source.words[at] == b"return" and integer_value(source.words[at + 1]) == lanes:
-                    # The function may serve every platform, and only this result be AMD's.
-                    yield token if source.branch_at(source.starts[at]) is branch else at + 1
+            results = {
+                at + 1: integer_value(source.words[at + 1]) for at in body if source.words[at] == b"return"
+            }
+            if lanes == max(filter(None, results.values()), default=None):  # 32 beside 64 is no assumption
+                # The function may serve every platform, and only this result be AMD's.
+                places = (at for at, value in results.items() if value == lanes)
+                yield from (token if source.branch_at(source.starts[at]) is branch else at for at in places)
         elif source.words[token - 1] == b"define" or words[0] in (b"=", b"{"):
             values = [word for word in words if word not in (b"=", b"{", b"(")][:1]
             if lanes in map(integer_value, values):

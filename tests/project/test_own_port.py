@@ -147,7 +147,7 @@ def test_a_switch_stays_off_if_it_alone_would_not_reach_the_shim(tmp_path):
 @pytest.mark.parametrize(("flags", "name"), [([], "cudaError_t"), (["-UUSE_ROCM"], "hipError_t")])
 def test_a_shim_counts_only_if_it_comes_wherever_it_is_included(tmp_path, flags, name):
     main = '#ifdef USE_ROCM\n#include "names.h"\n#endif\ncudaError_t status;\n#include "names.h"\n'
-    shim = f"#ifdef __HIP_PLATFORM_AMD__\n{SHIM}#endif\n"
+    shim = f"#ifdef __HIP_PLATFORM_AMD__\n{SHIM}#endif\n".replace("#define HIP_ENABLE", "// ")
     plan = port(tmp_path, {"main.cu": main, "names.h": shim}, flags=flags)
     assert ("-DUSE_ROCM" in commands(plan)[0]) == (not flags)
     assert f"{name} status" in texts(plan)["main.cu"]
