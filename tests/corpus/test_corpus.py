@@ -87,3 +87,5 @@ def test_every_pass_has_cases_and_a_page():
     names = {each.name for each in PASSES}
     assert names == {case.parent.name for case in CASES}
     assert names == {page.stem for page in (CORPUS.parents[1] / "docs/passes").glob("*.md")}
+    index = (CORPUS.parents[1] / "docs/passes.md").read_text()
+    assert re.findall(r"\(passes/(\w+)\.md\)", index) == [each.name for each in PASSES]
