@@ -33,6 +33,7 @@ def run(view: View) -> Iterator[Finding]:
                 yield source.finding(codes.MISSING_HEADER, span, header, f"`{header}` was not found")
         elif (
             source.line_of(error.offset) not in explained
+            and not view.profile.is_harmless(error.message)
             and (reported := reported + (not error.option)) <= _MOST_REPORTED
         ):
             yield source.finding(codes.PARSE_ERROR, span, source.path.name, error.message)

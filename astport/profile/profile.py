@@ -38,11 +38,15 @@ class Profile:
     package_headers: tuple[str, ...] = ()  # for the parse: include folders inside Python packages
     heavy_headers: tuple[str, ...] = ()  # for the parse: each is precompiled by itself
     hipified_headers: tuple[str, ...] = ()  # for the parse: globs of those that a ROCm build rewrites
+    harmless_errors: tuple[str, ...] = ()  # for the parse: globs of messages that the real build never gets
     stand_ins: tuple[Path, ...] = ()  # for the parse: folders that are searched last
 
     def is_fenced(self, path: str) -> bool:
         """A glob matches the end of the path, from any folder on."""
         return any(fnmatchcase(path, os.path.join("*", glob)) for glob in self.fence)
+
+    def is_harmless(self, error: str) -> bool:
+        return any(fnmatchcase(error, glob) for glob in self.harmless_errors)
 
     def include_twin(self, name: str) -> str:
         """The twin of a header that is not the project's, as an #include spells both."""

@@ -166,5 +166,6 @@ _READERS: dict[str, _Reader] = {
     "package-headers": _list(_matching(r"\w+/.+", "a package and a folder in it, such as torch/include")),
     "heavy-headers": _list(_HEADER),
     "hipified-headers": _list(_matching(r"\w[\w/*.]*\w", "a glob such as lib/**/*.h")),
+    "harmless-errors": _list(_LINE),
     "stand-ins": _list(_LINE),
 }

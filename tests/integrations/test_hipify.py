@@ -80,7 +80,7 @@ def test_file_names(tmp_path, name, text, is_extension, expected):
 
 def test_a_header_that_is_left_out_is_named(tmp_path, capsys):
     results = as_setup(make_tree(tmp_path, EXTENSION), ignores=["*.inl"], show_progress=False)
-    assert str(tmp_path / "csrc/include/step.inl") not in results
+    assert relative(results, tmp_path)["csrc/include/step.inl"] == (None, "[ignored, not to be hipified]")
     printed = capsys.readouterr()
     assert "step.inl` holds CUDA, but `includes` and `ignores` leave it out" in printed.err
     assert not printed.out

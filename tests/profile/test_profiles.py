@@ -143,6 +143,11 @@ def test_a_profile_extends_another_and_options_win(tmp_path):
     assert "hipblasHandle_t HIPContext" in port(tmp_path, files, profile, libs="hip")[0]["a.cu"]
 
 
+def test_only_the_errors_that_a_profile_names_are_harmless(tmp_path):
+    files = {"a.cu": "int a = FROM_THE_BUILD;\nint b = mistake;\n"}
+    assert port(tmp_path, files, 'harmless-errors = ["*FROM_THE_BUILD*"]')[1] == [("PARSE_ERROR", "a.cu")]
+
+
 def test_an_edited_profile_is_noticed(tmp_path):
     for name in ("first", "second"):
         assert (

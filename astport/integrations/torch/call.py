@@ -67,7 +67,8 @@ def hipify(
     options = _options(files[0] if files else root, custom_map_list, keeps_chevrons=hip_clang_launch)
     porter = Porter(root, scope, options, clean_ctx, is_extension=is_pytorch_extension)
     records = list(_port(porter, sorted(filter(scope.holds, set(files))), search, header_suffixes))
-    results = {path: _untouched(path) for path in files}
+    files += (path for record in records for path in record.inputs)
+    results = {path: _untouched(path, scope) for path in files}
     for record in reversed(records):  # what the sources' record says comes first
         results |= {path: _result(path, record, porter) for path in record.copies}
 
@@ -142,10 +143,10 @@ def _port(
         yield porter.port(Job(loose, search, is_loose=True))
 
 
-def _untouched(path: str) -> HipifyResult:
-    return (
-        HipifyResult(None, statuses.IS_OUTPUT) if has_marker(path) else HipifyResult(path, statuses.UNCHANGED)
-    )
+def _untouched(path: str, scope: Scope) -> HipifyResult:
+    if scope.holds(path):
+        return HipifyResult(path, statuses.UNCHANGED)
+    return HipifyResult(None, statuses.IS_OUTPUT if has_marker(path) else statuses.LEFT_OUT)
 
 
 def _result(path: str, record: Record, porter: Porter) -> HipifyResult:

@@ -12,7 +12,6 @@ from typing import NamedTuple
 from astport import codes
 from astport.cache import digest
 from astport.compdb import Command, Project
-from astport.compdb.command import SOURCE_SUFFIXES
 from astport.compdb.folder import file_command
 from astport.compdb.reader import CommandReader
 from astport.errors import InputError
@@ -86,46 +85,42 @@ def _plan(
 
 
 def _share(job: Job, evidence: Evidence, plan: Plan, layout: InTree, key: str) -> Draft:
-    planned = {str(file.source): file for file in plan.files}
-    files = _reached(job, planned)
+    files = _reached(job, {str(file.source): file for file in plan.files})
     included = {header for file in plan.files for header in file.includes}
     copies = {
         path: str(file.output)
-        if file.output
-        and (file.source in included or layout.always_copies(path) or not _is_plain(file, plan))
-        else path
         for path, file in files.items()
+        if str(file.output) == layout.copy_of(path)
+        and (file.source in included or layout.always_copies(path) or not _is_plain(file, plan))
     }
-    edited = {path: copy for path, copy in copies.items() if copy != path or files[path].output == Path(path)}
-    folders = {layout.compat_folder(path) for path in edited}
+    contents = _contents(copies, job, files, plan, layout)
+    settings = set(map(str, load_profile(plan.options).files))  # the key covers these
+    left_out = {path for path in evidence.digests if not layout.holds(path)} - settings
+    absent = {os.path.normpath(path) for path, is_file in evidence.probes.items() if not is_file}
+    launches = (each for file in files.values() for each in _launches(file))
+    record = Record(
+        key,
+        job,
+        copies={path: copies.get(path, path) for path in files},
+        inputs={path: evidence.digests[path] for path in sorted({*files, *left_out} - contents.keys())},
+        outputs={path: digest(text) for path, text in contents.items()},
+        absent=tuple(sorted(absent - contents.keys())),
+        remarks=(*_findings(plan, files, left_out), *launches),
+    )
+    return Draft(record, contents)
+
+
+def _contents(
+    copies: dict[str, str], job: Job, files: dict[str, FilePlan], plan: Plan, layout: InTree
+) -> dict[str, bytes]:
+    folders = {layout.compat_folder(path) for path in copies}
     contents = {str(path): text for path, text in plan.generated.items() if str(path.parent) in folders}
-    for path in sorted(edited, key=lambda path: path in job.files):
-        copy = edited[path]
+    for path, copy in sorted(copies.items(), key=lambda pair: pair[0] in job.files):
         if copy in contents:
             raise InputError(f"{path} and another file would both be hipified to {copy}. Rename one")
         ported = files[path].ported
         contents[copy] = ported if copy == path else MARKER + ported.removeprefix(BOM)
-    settings = set(map(str, load_profile(plan.options).files))  # the key has these
-    left_out = {path for path in evidence.digests if not layout.holds(path)} - settings
-    record = Record(
-        key,
-        job,
-        copies,
-        inputs={
-            path: content
-            for path, content in evidence.digests.items()
-            if (path in files or path in left_out) and path not in contents
-        },
-        outputs={path: digest(text) for path, text in contents.items()},
-        absent=tuple(
-            sorted(
-                {os.path.normpath(path) for path, is_file in evidence.probes.items() if not is_file}
-                - {*contents}
-            )
-        ),
-        remarks=(*_findings(plan, files), *(each for file in files.values() for each in _launches(file))),
-    )
-    return Draft(record, contents)
+    return contents
 
 
 def _reached(job: Job, planned: dict[str, FilePlan]) -> dict[str, FilePlan]:
@@ -141,31 +136,24 @@ def _reached(job: Job, planned: dict[str, FilePlan]) -> dict[str, FilePlan]:
 
 def _is_plain(file: FilePlan, plan: Plan) -> bool:
     """Whether a .cu holds C++ alone, and would only gain the runtime header."""
-    runtime = includes.RUNTIME.encode()
-    texts = [edit.text.split() for fix in file.fixes for edit in fix.edits]
-    if (
-        SOURCE_SUFFIXES.get(file.source.suffix) != "cuda"
-        or texts != [[b"#include", runtime]]
-        or file.includes
-    ):
+    additions = [display(edit.text).strip() for fix in file.fixes for edit in fix.edits]
+    if file.source.suffix != ".cu" or file.includes or additions != [f"#include {includes.RUNTIME}"]:
         return False
     catalog = load_catalog(plan.options)
     words = Source(file.source, file.original).index
     return not any(word.startswith(b"__") or catalog.get(display(word)) for word in words)
 
 
-def _findings(plan: Plan, files: dict[str, FilePlan]) -> Iterator[Remark]:
+def _findings(plan: Plan, files: dict[str, FilePlan], left_out: set[str]) -> Iterator[Remark]:
+    originals = {os.path.basename(path) for path in left_out if not has_marker(path)}
     for finding in plan.findings:
-        message = finding.message
+        path, message = str(finding.path), finding.message
         if finding.code == codes.OUTSIDE_ROOT.name:
-            header = message.split("`")[1]
-            if has_marker(header):
-                continue
-            message = f"`{header}` holds CUDA, but `includes` and `ignores` leave it out"
-        if str(finding.path) in files and finding.severity is not Severity.NOTE:
-            yield Remark(
-                str(finding.path), finding.line, finding.code, finding.severity, finding.symbol, message
-            )
+            if finding.symbol not in originals:
+                continue  # an earlier output
+            message = f"`{finding.symbol}` holds CUDA, but `includes` and `ignores` leave it out"
+        if path in files and finding.severity is not Severity.NOTE:
+            yield Remark(path, finding.line, finding.code, finding.severity, finding.symbol, message)
 
 
 def _launches(file: FilePlan) -> Iterator[Remark]:
