@@ -39,7 +39,7 @@ def read_errors(owners: Owners) -> Iterator[tuple[str, Diagnostic]]:
 
 
 def _blames_user(error: Any, text: bytes, offset: int) -> bool:
-    """A narrowed value that starts with a macro is mended in the braces that hold it, and not in the macro."""
+    """A narrowed value that starts with a macro is mended in the braces that hold it, not in the macro."""
     return "narrowing" in error.option and bool(
         _MACRO_HEAD.fullmatch(text, text.rfind(b"\n", 0, offset) + 1, offset)
     )

@@ -46,9 +46,17 @@ def _registers(source: Source) -> Iterator[Fix]:
     for token in source.find(b"register"):
         macro = source.macro_at(token)
         is_code = token in macro.body if macro else not source.directive_at(token)
-        # `register int x asm("r1")` pins a variable to a register, and clang accepts that.
-        if is_code and {b"asm", b"__asm__"}.isdisjoint(source.run(Statements(source).around(token))):
+        if is_code and not _is_pinned(source, token):
             yield Fix("C++17 has no `register`", (source.removal(token),))
+
+
+def _is_pinned(source: Source, token: int) -> bool:
+    """`register int x asm("r1")` names a register, and clang accepts that."""
+    while is_identifier(word := source.words[token]) or word == b"*":
+        if word in (b"asm", b"__asm__"):
+            return True
+        token += 1
+    return False
 
 
 def _glued_literals(view: View) -> Iterator[Output]:

@@ -21,7 +21,7 @@ def run(view: View) -> Iterator[Finding]:
             kernel = display(source.spelling(site.chevrons.callee))
             span = source.span(range(site.chevrons.callee.start, site.chevrons.closing + 3))
             yield source.finding(
-                codes.DEVICE_LAUNCH, span, kernel, f"`{kernel}` is launched from device code"
+                codes.DEVICE_LAUNCH, span, "<<<>>>", f"`{kernel}` is launched from device code"
             )
     for use in view.uses:
         symbol, span = use.symbol, source.span(use.token)

@@ -26,6 +26,11 @@ def run(view: View) -> Iterator[Output]:
             "nvcc includes the runtime header by itself",
             (_lines(source, top(source), [RUNTIME], FIRST_RANK + 1),),
         )
+    elif branch := _branch_for_nvcc(view):
+        yield Fix(
+            "a C++ unit that is compiled as HIP takes this branch, and has no runtime header",
+            (_lines(source, branch.body.start, [RUNTIME], FIRST_RANK + 1),),
+        )
     for include in source.includes:
         symbol = _toolkit_header(view, include)
         twin = _twin(view, include)
@@ -135,6 +140,23 @@ def _lacks_runtime(view: View) -> bool:
         if not is_standard and not _toolkit_header(view, include):
             break
     return True
+
+
+def _branch_for_nvcc(view: View) -> Branch | None:
+    """The first `#ifdef __CUDACC__` around code, in a file that plain C++ reads and that includes no CUDA."""
+    source = view.source
+    if "c++" not in view.setting.languages or view.setting.is_fragment or not source.find(b"__CUDACC__"):
+        return None
+    if any(_toolkit_header(view, each) or each.name.startswith(b"hip/") for each in source.includes):
+        return None
+    for branch in source.branches:
+        condition = [word for word in source.run(branch.directive.tokens[1:]) if word not in (b"(", b")")]
+        if condition in ([b"ifdef", b"__CUDACC__"], [b"if", b"defined", b"__CUDACC__"]):
+            body = range(branch.directive.tokens.stop, source.token_at(branch.body.end))
+            has_code = len(body) > sum(len(line.tokens) for line in source.directives_in(body))
+            if has_code and not source.scope_at(body.start):
+                return branch
+    return None
 
 
 def _anchor(view: View, first_use: int) -> int:

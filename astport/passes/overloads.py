@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from astport.model import Edit, Fix, replace, wrap
+from astport.model import Edit, Fix, insert, replace, wrap
 from astport.passes.base import Output, Pass
-from astport.semantics.operators import Operators
+from astport.semantics.operators import HEADER, PREFERRED, Operators
+from astport.semantics.templates import head_start
 from astport.semantics.twins import translated
 from astport.semantics.view import View
 from astport.syntax import is_identifier
@@ -32,6 +33,7 @@ _BEFORE_A_CALL = (b"return", b"else", b"do", b"case", b"throw")
 def run(view: View) -> Iterator[Output]:
     if "cuda" in view.setting.languages:
         yield from _min_max(view)
+        yield from _own_min_max(view)
         yield from _host_math(view)
     if view.setting.languages != ("hip",):
         yield from Operators(view).repairs()
@@ -61,6 +63,27 @@ def _is_the_same_in_hip(view: View, token: int) -> bool:
     if not is_known or len(types) > 1 or view.source.macro_at(token):
         return False
     return types == {"int"} or view.is_device_only(view.source.starts[token])
+
+
+def _own_min_max(view: View) -> Iterator[Fix]:
+    """HIP has `template <class T> __device__ T min(T, T)`. A project's own must differ from it, and win."""
+    source = view.source
+    on_device = {b"__device__", *view.macros.holding(b"__device__")}
+    for name in source.find(*_MIN_MAX):
+        if source.words[name + 1] != b"(" or source.scope_at(name) or source.directive_at(name):
+            continue
+        start = head_start(source, name)
+        head = source.words[start:name]
+        has_one_parameter = head[:2] == [b"template", b"<"] and head[4:5] == [b">"]
+        is_free = head[-1:] not in ([b"::"], [PREFERRED])
+        if has_one_parameter and is_free and not on_device.isdisjoint(head):
+            edits = (
+                insert(source.end(start + 3), b", class..."),
+                insert(source.starts[name], PREFERRED + b" "),
+            )
+            yield Fix(
+                f"HIP has a template `{source.words[name].decode()}` too", edits, (HEADER,), typed=False
+            )
 
 
 def _host_math(view: View) -> Iterator[Fix]:

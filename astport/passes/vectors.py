@@ -1,4 +1,4 @@
-"""Completes lists in braces for vector types, which are aggregates in CUDA and have constructors in HIP."""
+"""Mends uses of vector types, which are plain structs in CUDA and a class template in HIP."""
 
 from __future__ import annotations
 
@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator
 
 from astport.model import Edit, Fix, insert, wrap
-from astport.passes.base import Pass
+from astport.passes.base import Output, Pass, Settled
 from astport.semantics.view import View
-from astport.syntax import Source
+from astport.syntax import Source, is_identifier
 from astport.syntax.facts import VectorList
 from astport.syntax.vectors import COMPONENTS, VECTORS
 
@@ -16,7 +16,51 @@ _ZERO = re.compile(rb"0(\.0*)?[fFuUlL]*|\.0+[fF]?")
 _BEFORE_BARE_BRACES = (b"=", b",", b"{", b"(", b"return")
 
 
-def run(view: View) -> Iterator[Fix]:
+def run(view: View) -> Iterator[Output]:
+    yield from _lists(view)
+    if "cuda" in view.setting.languages:
+        yield from _tags(view)
+        yield from _whole_indexes(view)
+
+
+def _tags(view: View) -> Iterator[Fix]:
+    """`struct float4` is an error where `float4` is an alias."""
+    source = view.source
+    for name in sorted(source.index.keys() & map(str.encode, VECTORS)):
+        tagged = [token for token in source.index[name] if source.words[token - 1] == b"struct"]
+        if any(source.words[token + 1] in (b"{", b":") for token in tagged):
+            continue  # the project has a type of that name for builds without CUDA
+        for token in tagged:
+            is_declaration = source.words[token + 1] == b";" and source.words[token - 2] != b"friend"
+            edit = source.removal(range(token - 1, token + 2) if is_declaration else token - 1)
+            needs = ("<hip/hip_vector_types.h>",) if is_declaration else ()
+            yield Fix(f"`{name.decode()}` is an alias in HIP", (edit,), needs, typed=False)
+
+
+def _whole_indexes(view: View) -> Iterator[Output]:
+    source = view.source
+    for name in (b"threadIdx", b"blockIdx"):
+        whole = [token for token in source.find(name) if source.words[token + 1] != b"."]
+        if any(_is_declared(source, token) for token in whole):
+            continue  # the project has a variable or a macro of that name
+        for token in whole:
+            is_wrapped = source.words[token - 2 : token] == [b"index", b"("]
+            is_code = source.macro_at(token) or not source.directive_at(token)
+            if is_code and not is_wrapped and not view.platforms.amd_only(source.starts[token]):
+                edits = wrap(source.span(token), b"astport::index(", b")")
+                yield Fix(f"HIP's `{name.decode()}` is no `uint3`", edits, ("index.h",), typed=False)
+                if source.words[token - 1] == b"=":
+                    yield Settled(source.span(token - 2))  # clang cannot copy its own into an `auto`
+
+
+def _is_declared(source: Source, token: int) -> bool:
+    before = source.words[token - 1]
+    if (macro := source.macro_at(token)) and token == macro.body.start:
+        return False
+    return before in (b".", b"->", b"&", b"::", b"##") or (is_identifier(before) and before != b"return")
+
+
+def _lists(view: View) -> Iterator[Fix]:
     source = view.source
     for offset in dict.fromkeys(each.offset for each in view.facts.all(VectorList)):
         opening = source.token_at(offset)
@@ -62,4 +106,4 @@ def _group_values(source: Source, seen: VectorList, values: list[range]) -> Iter
         yield from wrap(span, vector.encode() + b"{", closing, outer=True)
 
 
-PASS = Pass("vectors", "Completes the initialisers of vector types", run)
+PASS = Pass("vectors", "Mends initialisers and other uses of vector types", run)

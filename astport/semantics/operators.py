@@ -9,14 +9,15 @@ from typing import NamedTuple
 
 from astport import codes
 from astport.model import Finding, Fix, insert
+from astport.semantics.twins import translated
 from astport.semantics.uses import qualified_run
 from astport.semantics.view import View
 from astport.syntax import is_identifier
 from astport.syntax.facts import Category, Operator, Type
 from astport.syntax.vectors import COMPONENTS, VECTORS
 
-_HEADER = "operators.h"
-_PREFERRED = b"ASTPORT_PREFERRED"
+HEADER = "operators.h"
+PREFERRED = b"ASTPORT_PREFERRED"
 _ARITHMETIC = (b"+", b"-", b"*", b"/", b"%", b"^", b"|", b"&", b"<<", b">>")
 _COMPOUND = tuple(symbol + b"=" for symbol in _ARITHMETIC)
 _BINARY = (*_ARITHMETIC, *_COMPOUND, b"==", b"!=")
@@ -80,9 +81,9 @@ class Operators:
         signatures = [[each.canonical for each in seen.operands] for seen in declared.seen] or [
             [self._plain_type(parameter) for parameter in declared.parameters]
         ]
-        if source.words[start - 1] != _PREFERRED and any(_ties(declared.symbol, each) for each in signatures):
-            edit = insert(source.starts[start], b" " * (not source.gaps[start]) + _PREFERRED + b" ")
-            yield Fix("HIP has this operator too", (edit,), (_HEADER,), typed=bool(declared.seen))
+        if source.words[start - 1] != PREFERRED and any(_ties(declared.symbol, each) for each in signatures):
+            edit = insert(source.starts[start], b" " * (not source.gaps[start]) + PREFERRED + b" ")
+            yield Fix("HIP has this operator too", (edit,), (HEADER,), typed=bool(declared.seen))
 
     def _accept_any_scalar(self, declared: _Declared) -> Iterator[Fix]:
         """HIP's templates take any scalar, so they would win `v + 1` from `operator+(float2, float)`."""
@@ -102,10 +103,10 @@ class Operators:
             for seen in declared.seen
         )
         if not is_hips_too and not self._is_followed_by_ours(declared):
-            types = b", ".join(source.spelling(self._type_of(each)) for each in declared.parameters)
+            types = b", ".join(map(self._ported_type, declared.parameters))
             macro = b"ASTPORT_ANY_SCALAR_" + (b"LEFT" if on_left else b"RIGHT")
             edit = insert(source.end(declared.last), b" %s(%s, %s)" % (macro, declared.symbol, types))
-            yield Fix("HIP's operator would take the calls with another type of scalar", (edit,), (_HEADER,))
+            yield Fix("HIP's operator would take the calls with another type of scalar", (edit,), (HEADER,))
 
     def _instantiate(self, declared: _Declared, template: Operator) -> Iterator[Fix | Finding]:
         """A template for any type loses to HIP's operators. A plain one for each of its uses does not."""
@@ -125,7 +126,7 @@ class Operators:
         ]
         if any(lines) and template.is_first and not self._is_followed_by_ours(declared):
             edit = insert(source.end(declared.last), "".join(lines).encode())
-            yield Fix("HIP's operator would win over a template", (edit,), (_HEADER,))
+            yield Fix("HIP's operator would win over a template", (edit,), (HEADER,))
 
     def _is_followed_by_ours(self, declared: _Declared) -> bool:
         return self._source.words[declared.last + 1].startswith((b"ASTPORT_ANY_SCALAR", b"ASTPORT_OPERATOR"))
@@ -156,6 +157,13 @@ class Operators:
             if is_named and words[-1] not in (b"int", b"long", b"short", b"char")
             else parameter
         )
+
+    def _ported_type(self, parameter: range) -> bytes:
+        """On one line, without comments, and with HIP's names."""
+        source = self._source
+        words = (b" " * bool(source.gaps[token]) + source.words[token] for token in self._type_of(parameter))
+        text = b"".join(words).strip().decode("latin-1")
+        return (translated(self._view.catalog, text) or text).encode("latin-1")
 
     def _plain_type(self, parameter: range) -> str:
         words = self._source.run(self._type_of(parameter))

@@ -1,4 +1,5 @@
 #include <cstdio>
+#include <cuComplex.h>
 
 #define BOTH inline __host__ __device__
 typedef float2 Complex;
@@ -29,7 +30,7 @@ FIRST_ONLY(+, int2)
 BOTH float3 operator*(float3 a, float s) { return make_float3(a.x * s, a.y * s, a.z * s); }
 BOTH void operator/=(float3& a, float s) { a.x /= s; a.y /= s; a.z /= s; }
 
-__device__ double2 operator+(double2 a, double real) { return {a.x + real, a.y}; }
+__device__ cuDoubleComplex operator+(cuDoubleComplex a, double real) { return {a.x + real, a.y}; }
 
 #ifdef WITH_DOUBLES
 BOTH double4 operator/(const double4& a, const double4&) { return a; }

@@ -1,6 +1,7 @@
 #include <hip/hip_runtime.h>
-#include "astport_compat/operators.h"
 #include <cstdio>
+#include <hip/hip_complex.h>
+#include "astport_compat/operators.h"
 
 #define BOTH inline __host__ __device__
 typedef float2 Complex;
@@ -31,7 +32,7 @@ FIRST_ONLY(+, int2)
 BOTH float3 operator*(float3 a, float s) { return make_float3(a.x * s, a.y * s, a.z * s); }
 BOTH void operator/=(float3& a, float s) { a.x /= s; a.y /= s; a.z /= s; }
 
-__device__ double2 operator+(double2 a, double real) { return {a.x + real, a.y}; } ASTPORT_ANY_SCALAR_RIGHT(+, double2, double)
+__device__ hipDoubleComplex operator+(hipDoubleComplex a, double real) { return {a.x + real, a.y}; } ASTPORT_ANY_SCALAR_RIGHT(+, hipDoubleComplex, double)
 
 #ifdef WITH_DOUBLES
 BOTH double4 ASTPORT_PREFERRED operator/(const double4& a, const double4&) { return a; }
