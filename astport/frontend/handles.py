@@ -38,7 +38,6 @@ _INTEGERS = range(_T.CHAR_U.value, _T.INT128.value + 1)
 _NUMBERS = range(_T.CHAR_U.value, _T.LONGDOUBLE.value + 1)
 _HOLDERS = ids(Kind.VAR_DECL, Kind.PARM_DECL, Kind.FIELD_DECL, Kind.TYPEDEF_DECL, Kind.TYPE_ALIAS_DECL)
 _FUNCTIONS = ids(Kind.FUNCTION_DECL, Kind.FUNCTION_TEMPLATE, Kind.CXX_METHOD, Kind.CONVERSION_FUNCTION)
-_RECORDS = ids(Kind.STRUCT_DECL, Kind.CLASS_DECL, Kind.CLASS_TEMPLATE)
 _CASTS = ids(
     Kind.CSTYLE_CAST_EXPR,
     Kind.CXX_FUNCTIONAL_CAST_EXPR,
@@ -76,19 +75,19 @@ class _Finder:
 
     def visit(self, parent: Cursor, result: Any | None) -> Iterator[tuple[str, Conversion]]:
         children = [child for child in parent.get_children() if not child.kind.is_preprocessing()]
-        if parent._kind_id in _RECORDS:
-            for member in children:  # a method sees the members below it
-                self._remember(member)
+        # A method sees the members below it, and the text of `b` in `CUdeviceptr a, b;` lacks its type.
+        for child in children:
+            self._remember(child)
         for child in children:
             if self._may_hold_a_handle(child):
-                self._remember(child)
                 for operand, to, handle in _conversions(child, result):
                     yield from self._place(operand, child, to, handle)
                 yield from self.visit(child, _result_inside(child, result))
 
     def _remember(self, declaration: Cursor) -> None:
         is_typed = declaration._kind_id in _HOLDERS or declaration._kind_id in _FUNCTIONS
-        if is_typed and (_mentioned(declaration.type) or _mentioned(declaration.result_type)):
+        is_own = is_typed and self._owners.file(locate(EXPANDED, declaration.location)[0])
+        if is_own and (_mentioned(declaration.type) or _mentioned(declaration.result_type)):
             self._watch(declaration.spelling.encode())
 
     def _may_hold_a_handle(self, cursor: Cursor) -> bool:

@@ -32,7 +32,7 @@ int main() {
   CUdeviceptr first = arena.take(16), none = 0;
   EXPECT(first == 4352 && arena.used() == 271 && arena.end() > first && none == 0 && !none);
 
-  CUdeviceptr walker = first;
+  CUdeviceptr unused = 0, walker = first;
   ++walker;
   walker &= ~CUdeviceptr(15);
   EXPECT(walker == first && first % 256 == 0 && twice(first) == 8704);

@@ -33,7 +33,7 @@ int main() {
   hipDeviceptr_t first = arena.take(16), none = 0;
   EXPECT(reinterpret_cast<unsigned long long>(first) == 4352 && arena.used() == 271 && arena.end() > first && none == 0 && !none);
 
-  hipDeviceptr_t walker = first;
+  hipDeviceptr_t unused = 0, walker = first;
   ++astport::in_place(walker);
   astport::in_place(walker) &= ~reinterpret_cast<unsigned long long>(hipDeviceptr_t(15));
   EXPECT(walker == first && reinterpret_cast<unsigned long long>(first) % 256 == 0 && twice(reinterpret_cast<unsigned long long>(first)) == 8704);
