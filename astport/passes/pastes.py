@@ -20,13 +20,19 @@ def run(view: View) -> Iterator[Output]:
     for macro in source.macros if spellings else ():
         pieces = ((token, Piece(source.words[token], macro.name, at)) for at, token in enumerate(macro.body))
         edits = tuple(
-            replace(source.span(token), spellings[piece]) for token, piece in pieces if piece in spellings
+            _respelled(view, token, spellings[piece]) for token, piece in pieces if piece in spellings
         )
         if edits:
             yield Fix("CUDA names are pasted together from this", edits, typed=False)
     for paste in dict.fromkeys(pastes_in(source, view.macros)):
         ported = tuple(piece._replace(word=spellings.get(piece) or _renamed(view, piece)) for piece in paste)
         yield from _at_use(view, joined(paste), ported)
+
+
+def _respelled(view: View, token: int, word: bytes) -> Edit:
+    """Where only a namespace is left of a piece, nothing can be pasted to it."""
+    takes_the_paste = word.endswith(b"::") and view.source.words[token + 1] == b"##"
+    return replace(view.source.span(range(token, token + 1 + takes_the_paste)), word)
 
 
 def _renamed(view: View, piece: Piece) -> bytes:
