@@ -1,7 +1,19 @@
 // What nvcc gives every CUDA file before its first line. Only astport's parse reads this.
 #define ASTPORT_IN_PRELUDE
+// clang gives these types of its own, which cannot be copied.
+#define threadIdx __clang_threadIdx
+#define blockIdx __clang_blockIdx
+#define blockDim __clang_blockDim
+#define gridDim __clang_gridDim
 #include <__clang_cuda_runtime_wrapper.h>
+#undef threadIdx
+#undef blockIdx
+#undef blockDim
+#undef gridDim
 #undef ASTPORT_IN_PRELUDE
+
+extern const __device__ uint3 threadIdx, blockIdx;
+extern const __device__ dim3 blockDim, gridDim;
 
 #include <assert.h>
 #include <math.h>
