@@ -44,21 +44,22 @@ class Analysis(NamedTuple):
 
 class Analyser:
     def __init__(
-        self, workshop: Workshop, resolver: Resolver, scans: Scans, *, precompile: bool = True
+        self, workshop: Workshop, resolver: Resolver, scans: Scans, units: Sequence[Unit], *, precompile: bool
     ) -> None:
+        self._units = units
         self._workshop = workshop
         self._resolver = resolver
         self._scans = scans
-        self._requests = Requests(workshop, resolver, scans)
+        self._requests = Requests(workshop, resolver, scans, units)
         self._precompile = precompile
         self._stale: dict[Unit, str] = {}
         self._incomplete: list[Unit] = []
         self._step: Callable[[], None] = lambda: None
         self._shared_stamps_hold = cache(self._check_shared_stamps)
 
-    def analyse(self, units: Sequence[Unit]) -> None:
+    def analyse(self) -> None:
         """A parse may find a header that a macro names. Its unit then goes round again."""
-        project_size = len(units)
+        units, project_size = self._units, len(self._units)
         while units:
             wanted = [unit for unit in units if self._needs_parse(unit)]
             self._incomplete = []

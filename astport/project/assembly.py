@@ -40,7 +40,7 @@ def assemble(workshop: Workshop, project: Project, layout: Layout | None, *, pre
     resolver = Resolver(root, workshop.snapshot.is_file, project.packages)
     # A build that keeps its own flags cannot be given the project's HIP switch.
     survey = follow_own_port(units, resolver, scans, may_switch=not layout or layout.knows_include_folders)
-    Analyser(workshop, resolver, scans, precompile=precompile).analyse(units)
+    Analyser(workshop, resolver, scans, units, precompile=precompile).analyse()
     edges = sorted({edge for unit in units for edge in unit.reach.edges}, key=lambda edge: edge[:3])
     if options.root is None:
         # A mirror carries every header. The other layouts reach out only for those that they may write to.

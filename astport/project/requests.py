@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cache
 
@@ -23,8 +23,11 @@ _DEVICE_WORDS = frozenset((b"__global__", b"__device__"))
 
 
 class Requests:
-    def __init__(self, workshop: Workshop, resolver: Resolver, scans: Scans) -> None:
+    def __init__(self, workshop: Workshop, resolver: Resolver, scans: Scans, units: Sequence[Unit]) -> None:
         self._workshop = workshop
+        # A macro with several values, such as each module's name, would keep its units from sharing headers.
+        names = Counter(map(macro_name, set().union(*(unit.command.macros for unit in units))))
+        self._varying = {name for name, count in names.items() if count > 1}
         self._resolver = resolver
         self._scans = scans
         self._skimmed: dict[Unit, list[str]] = {}
@@ -60,7 +63,11 @@ class Requests:
         if profile.standard and command.language != "c" and not any("-std=" in flag for flag in dialect):
             dialect = (f"-std={profile.standard}", *dialect)
         # Nobody can guess which macros a third party's headers test.
-        macros = tuple(macro for macro in command.macros if installed or _SYSTEM_MACRO.match(macro))
+        macros = tuple(
+            macro
+            for macro in command.macros
+            if _SYSTEM_MACRO.match(macro) or (installed and macro_name(macro) not in self._varying)
+        )
         return Environment(command.language, dialect, toolkit, tuple(installed), macros)
 
     def _restore(self, folders: tuple[str, ...]) -> list[str]:

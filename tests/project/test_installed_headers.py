@@ -1,0 +1,42 @@
+"""Units that build on a library outside the project, as PyTorch extensions do."""
+
+from support.trees import make_tree, write_database
+
+import astport
+
+DISPATCH = """#define WHEN(test, type, ...) if (test) { using scalar_t = type; return __VA_ARGS__(); }
+#define RUN(...) [&] { __VA_ARGS__ }()
+#define DISPATCH(wide, ...) RUN(WHEN(wide, double, __VA_ARGS__) WHEN(!wide, float, __VA_ARGS__))
+"""
+CLEAR = """#include <sdk/dispatch.h>
+template <typename T> __global__ void clear(T* data, size_t count) {}
+void clear_any(bool wide, void* data, int count) {
+  DISPATCH(wide, [&] { clear<scalar_t><<<1, count>>>((scalar_t*)data, count); });
+}
+"""
+
+
+def test_a_launch_that_macros_hand_to_one_another_has_types(tmp_path):
+    make_tree(tmp_path, {"clear.cu": CLEAR, "site-packages/sdk/dispatch.h": DISPATCH})
+    plan = astport.plan(tmp_path / "clear.cu", flags=[f"-I{tmp_path}/site-packages"], out=tmp_path / "port")
+    assert b"static_cast<size_t>(count)" in plan.files[0].ported
+
+
+def test_modules_that_differ_in_name_share_their_precompiled_headers(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    source = "#include <sdk/dispatch.h>\nint MODULE() { return cudaDeviceReset(); }\n"
+    make_tree(
+        tmp_path,
+        {"a.cpp": source, "b.cpp": source, "site-packages/sdk/dispatch.h": "#include <cuda_runtime_api.h>\n"},
+    )
+    entries = [
+        {
+            "directory": str(tmp_path),
+            "file": f"{name}.cpp",
+            "command": f"c++ -Isite-packages -DMODULE={name} -c {name}.cpp",
+        }
+        for name in "ab"
+    ]
+    plan = astport.plan(write_database(tmp_path, entries), out=tmp_path / "port")
+    assert not plan.findings
+    assert len(list((tmp_path / "cache").rglob("pch-*.h"))) == 1
