@@ -86,6 +86,13 @@ class Cache:
         os.replace(draft, self.path(name))
         self.has_grown = True
 
+    def link(self, target: str) -> str:
+        """Another path for a file, whatever characters its own has."""
+        path = self.path(f"link-{key_of(target)}")
+        with suppress(FileExistsError):
+            os.symlink(target, path)
+        return path
+
     def draft(self) -> str:
         """A path to write to before renaming."""
         return self.path(f"draft-{os.urandom(8).hex()}")
@@ -100,7 +107,7 @@ class Cache:
         """Drops the files that were used longest ago."""
         with suppress(OSError):
             paths = (f"{folder}/{name}" for folder, _, names in os.walk(self.folder) for name in names)
-            files = [(os.stat(path), path) for path in paths]
+            files = [(os.lstat(path), path) for path in paths]
             excess = sum(status.st_size for status, _ in files) - limit
             for status, path in sorted(files, key=lambda file: file[0].st_atime):
                 if excess <= 0 or status.st_atime > time.time() - _SPARED_SECONDS:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from astport.frontend.declarations import Owners
 from astport.frontend.libclang import SPELLED, WRITTEN, cindex, locate
-from astport.model import Edit, Span
 from astport.syntax.facts import Diagnostic
 
 # These come of parsing device code for the host, and say nothing of the code.
@@ -20,22 +20,16 @@ _MOST_ERRORS = 2000
 
 
 def read_errors(owners: Owners) -> Iterator[tuple[str, Diagnostic]]:
-    for _, error in zip(range(_MOST_ERRORS), owners.unit.diagnostics, strict=False):
-        if error.severity < cindex.Diagnostic.Error or _ARTEFACTS.search(message := _message(error)):
+    for error in islice(_errors(owners.unit), _MOST_ERRORS):
+        if _ARTEFACTS.search(error.spelling):
             continue
-        for how in (SPELLED, WRITTEN):
-            handle, offset = locate(how, error.location)
-            if (file := owners.file(handle)) and not (
-                how is SPELLED and _blames_user(error, file.text, offset)
-            ):
-                ranges = tuple(filter(None, (_span(extent, handle) for extent in error.ranges)))
-                repairs = tuple(
-                    Edit(*span, repair.value.encode())
-                    for repair in error.fixits
-                    if (span := _span(repair.range, handle))
-                )
-                yield file.path, Diagnostic(offset, error.option, message, ranges, repairs)
-                break
+        handle, offset = locate(SPELLED, error.location)
+        file = owners.file(handle)
+        if file is None or _blames_user(error, file.text, offset):
+            handle, offset = locate(WRITTEN, error.location)
+            file = owners.file(handle)
+        if file:
+            yield file.path, Diagnostic(offset, error.option, error.spelling)
 
 
 def _blames_user(error: Any, text: bytes, offset: int) -> bool:
@@ -45,18 +39,9 @@ def _blames_user(error: Any, text: bytes, offset: int) -> bool:
     )
 
 
-def _message(error: Any) -> str:
-    try:
-        return str(error.spelling)
-    except UnicodeDecodeError as failure:  # it quotes a source that is not UTF-8
-        return failure.object.decode(errors="replace")
-
-
-def _span(extent: Any, file: int | None) -> Span | None:
-    (first, start), (last, end) = locate(WRITTEN, extent.start), locate(WRITTEN, extent.end)
-    return Span(start, end) if first == last == file else None
-
-
 def first_error(unit: Any) -> str | None:
-    errors = (error for error in unit.diagnostics if error.severity >= cindex.Diagnostic.Error)
-    return next(map(_message, errors), None)
+    return next((error.spelling for error in _errors(unit)), None)
+
+
+def _errors(unit: Any) -> Iterator[Any]:
+    return (each for each in unit.diagnostics if each.severity >= cindex.Diagnostic.Error)

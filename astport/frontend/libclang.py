@@ -15,12 +15,14 @@ from ctypes import (
     c_longlong,
     c_uint,
     c_void_p,
+    cast,
     sizeof,
 )
 from functools import cache
 from typing import Any
 
 from astport.errors import SetupError
+from astport.model import display
 
 _ADVICE = (
     "Run `pip uninstall -y libclang clang`, then `pip install --force-reinstall 'libclang-ng>=22,<23'`, "
@@ -39,6 +41,10 @@ if not hasattr(cindex.Config, "libcxx_dir"):
 
 # Its own libc++ would mix with the machine's standard library.
 cindex.Config.libcxx_dir = None
+# Messages and the names of unnamed types quote sources and paths, which need not be UTF-8.
+cindex.c_interop_string.to_python_string = staticmethod(
+    lambda string: display(cast(string, c_char_p).value or b"")
+)
 RESOURCE_DIR: str = cindex.Config.resource_dir
 
 try:

@@ -190,4 +190,5 @@ def _remap(file: FileText, store: Cache) -> tuple[str, ...]:
         text[edit.start : edit.end] = edit.text
     name = f"text-{digest(bytes(text))}"
     store.write(name, bytes(text))
-    return "-Xclang", "-remap-file", "-Xclang", f"{file.path};{store.path(name)}"
+    original = store.link(file.path) if ";" in file.path else file.path  # the flag splits at its first `;`
+    return "-Xclang", "-remap-file", "-Xclang", f"{original};{store.path(name)}"

@@ -58,5 +58,10 @@ class Snapshot:
             (known.get(each[0]) or known.setdefault(each[0], stamp(each[0]))) == each for each in stamps
         )
 
+    def note(self, stamps: tuple[Stamp, ...]) -> None:
+        """Takes into the evidence the installed headers that a worker has just read."""
+        for each in stamps:
+            self._stamps.setdefault(each[0], each)
+
     def evidence(self) -> Evidence:
         return Evidence(self._digests, self._probes, tuple(self._stamps.values()))

@@ -11,8 +11,6 @@ from collections.abc import Iterable
 from enum import IntEnum
 from typing import NamedTuple, TypeVar, cast
 
-from astport.model import Edit, Span
-
 
 class Origin(IntEnum):
     TOOLKIT = 0  # declared by CUDA or one of its libraries
@@ -91,8 +89,6 @@ class Diagnostic(NamedTuple):
     offset: int
     option: str  # the flag that names it, such as "-Wregister"
     message: str
-    ranges: tuple[Span, ...]
-    repairs: tuple[Edit, ...]  # clang's fix-its
 
     @property
     def missing_header(self) -> str:

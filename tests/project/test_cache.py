@@ -66,6 +66,15 @@ def test_a_header_is_noticed(port, tmp_path, change):
     assert b"static_cast<long>" in port()[0]
 
 
+def test_a_precompiled_header_is_noticed_after_the_first_run(tmp_path):
+    source = "#include <sdk/size.h>\n__global__ void k(long) {}\nvoid f(Size n) { k<<<1, 1>>>(n); }\n"
+    make_tree(tmp_path, {"a.cu": source})
+    for kind, has_cast in (("long", False), ("int", True)):
+        make_tree(tmp_path, {"site-packages/sdk/size.h": f"#pragma once\nusing Size = {kind};\n"})
+        plan = astport.plan(tmp_path / "a.cu", flags=[f"-I{tmp_path}/site-packages"], out=tmp_path / "port")
+        assert (b"static_cast" in plan.files[0].ported) == has_cast
+
+
 def test_options_and_mappings_are_part_of_the_key(port, tmp_path):
     assert b"hipLaunchKernelGGL" in port()[0]
     assert b"<<<" in port(launch="chevron")[0]

@@ -111,3 +111,16 @@ def test_older_libclang_wheel_gets_a_clear_message(tmp_path):
     assert run.returncode == 2
     assert "shadows libclang-ng" in run.stderr and "Traceback" not in run.stderr
     assert not (tmp_path / "hip-port").exists()
+
+
+@pytest.mark.parametrize("folder", ["a;b", os.fsdecode(b"caf\xe9 'x'")], ids=["semicolon", "not UTF-8"])
+def test_an_odd_folder_gives_the_same_port(tmp_path, folder):
+    files = {
+        "main.cu": '#include "k.h"\nvoid f(int n) { k<< <1, 2>> >(n, unnamed); }\n',
+        "k.h": '#include "size.h"\nstruct { int a; } unnamed;\n'
+        "#ifdef __NVCC__\n__global__ void k(Size, decltype(unnamed)) {}\n#endif\n",
+        "size.h": "typedef long Size;\n",
+    }
+    plan = astport.plan(make_tree(tmp_path / folder, files), out=tmp_path / "port")
+    assert not plan.findings
+    assert b"static_cast<Size>(n)" in plan.files[1].ported
