@@ -5,6 +5,7 @@ This is the second half of the `guards` pass. It runs last, because it goes by t
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -12,8 +13,8 @@ from astport import codes
 from astport.model import Edit, Finding, Fix, Severity, Span, replace, wrap
 from astport.semantics.platforms import CUDA_MACROS, under_nvcc, verdicts
 from astport.semantics.view import View
-from astport.syntax import Branch, is_identifier
-from astport.syntax.conditions import Known
+from astport.syntax import Branch, Macro, is_identifier
+from astport.syntax.conditions import Known, value_of
 
 _ON_AMD = b"defined(__HIP_PLATFORM_AMD__)"
 _UNPORTABLE = {
@@ -50,16 +51,19 @@ class Fallback(NamedTuple):
 def take_fallbacks(view: View, findings: Sequence[Finding]) -> Iterator[Fallback]:
     blockers = [each for each in findings if each.severity is Severity.BLOCKER and each.code in _UNPORTABLE]
     groups = [group for group in view.platforms.groups if blockers and len(group) > 1]
+    features = _switchable_features(view) if groups else []
+    deciding = {*CUDA_MACROS, *(macro.name for macro in features)}
+    settings = [_with_features(view, features, known) for known in _settings(view)] if groups else []
     # Inner groups come later in the text, and go first.
     for group in reversed(groups):
         offset = group[0].directive.span.start
         if (
-            view.platforms.tested(group).isdisjoint(CUDA_MACROS)
+            view.platforms.tested(group).isdisjoint(deciding)
             or view.platforms.knows_hip(group)
             or offset in view.untaken
         ):
             continue
-        chosen, *older = (_taken(view, group, known) for known in _settings(view))
+        chosen, *older = (_taken(view, group, known) for known in settings)
         causes = _blockers_in(view, chosen, blockers)
         if not causes:
             continue
@@ -85,9 +89,49 @@ def _settings(view: View) -> Iterator[Known]:
     yield dict.fromkeys(CUDA_MACROS)
 
 
+def _switchable_features(view: View) -> list[Macro]:
+    """The definitions of macros that stand for a test of the architecture, such as HAS_MMA.
+
+    All that depends on one must switch together, so it may steer nothing but one #if.
+    """
+    source = view.source
+    includes = (each for each in source.includes if each.name in view.setting.project_includes)
+    last_include = max((each.span.end for each in includes), default=0)
+    by_name = defaultdict(list)
+    for macro in source.macros if view.setting.is_unit else ():
+        by_name[macro.name].append(macro)
+    found = []
+    for name, definitions in by_name.items():
+        is_tested_once = len(source.find(name)) == len(definitions) + 1
+        if is_tested_once and all(
+            macro.parameters is None and macro.directive.span.start >= last_include and _follows_the_target(view, macro)
+            for macro in definitions
+        ):
+            found += definitions
+    return found
+
+
+def _follows_the_target(view: View, macro: Macro) -> bool:
+    branch = view.source.branch_at(macro.directive.span.start)
+    if branch is None:
+        return not CUDA_MACROS.isdisjoint(view.source.run(macro.body))
+    return branch.parent is None and not view.platforms.tested(branch.group).isdisjoint(CUDA_MACROS)
+
+
+def _with_features(view: View, features: Sequence[Macro], known: Known) -> Known:
+    source = view.source
+    values: dict[bytes, int | None] = dict.fromkeys(macro.name for macro in features)
+    for macro in features:
+        branch = source.branch_at(macro.directive.span.start)
+        if branch is None or _taken(view, branch.group, known) is branch:
+            values[macro.name] = value_of(source.run(macro.body), known) or 0
+    return {**known, **values}
+
+
 def _taken(view: View, group: Sequence[Branch], known: Known) -> Branch | None:
     """The first branch that may be taken."""
-    return next((branch for branch, taken in verdicts(view.source, group, known) if taken is not False), None)
+    outcomes = verdicts(view.source, group, {**view.thresholds, **known})
+    return next((branch for branch, taken in outcomes if taken is not False), None)
 
 
 def _blockers_in(

@@ -140,7 +140,13 @@ class Platforms:
         return branch is None or branch is self.source.guard
 
     def untaken(
-        self, sms: Sequence[int], version: int, undefined: Collection[bytes], *, always_cuda: bool
+        self,
+        sms: Sequence[int],
+        version: int,
+        undefined: Collection[bytes],
+        thresholds: Known,
+        *,
+        always_cuda: bool,
     ) -> Regions:
         """What the port cannot reach, since CUDA's macros keep their values and some others are gone."""
         spans = []
@@ -153,7 +159,7 @@ class Platforms:
             if not always_cuda:
                 passes.append({**dict.fromkeys(CUDA_MACROS), **dict.fromkeys(_VERSION_MACROS, version)})
             known = [
-                {**self.on_amd, **absent, **each, **self.fixed}
+                {**thresholds, **self.on_amd, **absent, **each, **self.fixed}
                 for each in ([{}] if self.knows_hip(group) else passes)
             ]
             spans += self._ruled_out(group, known)

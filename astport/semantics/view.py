@@ -7,13 +7,16 @@ from functools import cached_property
 from astport.model import Span
 from astport.semantics.launches import LaunchSite, Operand, operands, read_launch
 from astport.semantics.macros import Macros
-from astport.semantics.platforms import Platforms
+from astport.semantics.platforms import CUDA_MACROS, Platforms
 from astport.semantics.setting import Setting, Target
 from astport.semantics.uses import Resolver, Use
 from astport.syntax import Source
 from astport.syntax.chevrons import find_chevrons
+from astport.syntax.conditions import Known, integer_value
 from astport.syntax.facts import Call, Facts
 from astport.syntax.regions import Regions
+
+_COMPARISONS = (b"<", b"<=", b">", b">=", b"==", b"!=")
 
 
 class View:
@@ -95,6 +98,18 @@ class View:
         return Regions(spans)
 
     @cached_property
+    def thresholds(self) -> Known:
+        """The project's names for architectures and versions, as in `__CUDA_ARCH__ >= AMPERE`."""
+        source, found = self.source, {}
+        for token in source.find(*CUDA_MACROS):
+            operator, name = (*source.words[token + 1 : token + 3], b"", b"")[:2]
+            definitions = self.macros.by_name.get(name, ()) if operator in _COMPARISONS else ()
+            values = {integer_value(b"".join(each.body).strip(b"()")) for each in definitions}
+            if len(values) == 1 and None not in values:
+                found[name] = values.pop()
+        return found
+
+    @cached_property
     def untaken(self) -> Regions:
         """The branches that the port cannot take, given the compile commands' architectures."""
         setting = self.setting
@@ -102,5 +117,6 @@ class View:
             setting.sms,
             setting.cuda_version,
             setting.undefined_on_amd,
+            self.thresholds,
             always_cuda=setting.languages == ("cuda",),
         )

@@ -1,0 +1,16 @@
+// options: flags=["-arch=sm_80"]
+#include <hip/hip_runtime.h>
+#include "astport_compat/cuda_target.h"
+#define TURING 750
+#define HOPPER (900)
+
+__global__ void transpose(int* tile) {
+#if ASTPORT_CUDA_ARCH >= HOPPER
+  asm("wgmma.fence.sync.aligned;");
+#endif
+#if !defined(__HIP_PLATFORM_AMD__) && (ASTPORT_CUDA_ARCH >= TURING)
+  asm("movmatrix.sync.aligned.m8n8.trans.b16 %0, %0;" : "+r"(tile[threadIdx.x]));  // expect: FALLBACK_TAKEN
+#else
+  tile[threadIdx.x] = tile[32 + threadIdx.x];
+#endif
+}
