@@ -11,7 +11,7 @@ from typing import Unpack
 from astport.compdb import load_project
 from astport.config import Settings, StrPath, resolve
 from astport.errors import InputError
-from astport.model import Finding
+from astport.model import Finding, Progress
 from astport.port_plan import Plan
 from astport.project import apply as writing
 from astport.project import baseline as baselines
@@ -19,7 +19,6 @@ from astport.report.audit import Audit
 from astport.report.words import counted
 
 Inputs = StrPath | Sequence[StrPath]
-Progress = Callable[[str, int, int], None]  # the stage's name, how much of it is done, and its total
 
 
 @dataclass(frozen=True)

@@ -13,10 +13,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from astport.paths import MAPPINGS, PACKAGE
+
 SIZE_LIMIT = 2 << 30
 # What a concurrent run may be reading is spared, even if the cache is over its limit until later.
 _SPARED_SECONDS = 600
-_PACKAGE = os.path.dirname(__file__)
 
 Stamp = tuple[str, int, int]  # a path, its size and its modification time; -1 for a missing file
 
@@ -43,12 +44,12 @@ def stamps_hold(stamps: Iterable[Stamp]) -> bool:
 
 
 def program_digest() -> str:
-    """Changes with astport's own code, so a working copy needs no new version number."""
-    return tree_digest(_PACKAGE)
+    """Changes with astport's own code and catalog, so a working copy needs no new version number."""
+    return key_of(tree_digest(PACKAGE), tree_digest(MAPPINGS))
 
 
 @cache
-def tree_digest(root: str) -> str:
+def tree_digest(root: Path) -> str:
     stamps = []
     for folder, subfolders, names in os.walk(root):
         subfolders[:] = sorted(name for name in subfolders if name != "__pycache__")
@@ -120,10 +121,14 @@ def _checksum(key: str, data: bytes) -> bytes:
     return zlib.crc32(data, zlib.crc32(key.encode())).to_bytes(4)
 
 
+def cache_home() -> str:
+    return os.path.abspath(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"))
+
+
 @contextmanager
 def open_cache(persistent: bool) -> Iterator[Cache]:
     """The user's cache, or a temporary one if that is unwanted or cannot be written."""
-    folder = os.path.abspath(f"{os.environ.get('XDG_CACHE_HOME') or os.path.expanduser('~/.cache')}/astport")
+    folder = os.path.join(cache_home(), "astport")
     with ExitStack() as cleanup:
         if persistent:
             with suppress(OSError):

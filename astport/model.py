@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
+
+Progress = Callable[[str, int, int], None]  # the stage's name, how much of it is done, and its total
 
 
 class Span(NamedTuple):

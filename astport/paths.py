@@ -5,3 +5,4 @@ from pathlib import Path
 PACKAGE = Path(__file__).parent
 # Inside the package in a wheel, beside it in a checkout.
 MAPPINGS = PACKAGE / "mappings" if (PACKAGE / "mappings").is_dir() else PACKAGE.parent / "mappings"
+COMPAT_HEADERS = PACKAGE / "compat"

@@ -7,6 +7,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+_WITHOUT_ROCM = "6.4"
 _USUAL_PLACES = ("/opt/rocm", "/usr")
 
 
@@ -26,3 +27,9 @@ def installed_rocm() -> Rocm | None:
         if len(numbers) == 2:
             return Rocm(Path(place).absolute(), f"{int(numbers[b'MAJOR'])}.{int(numbers[b'MINOR'])}")
     return None
+
+
+def default_version() -> str:
+    """The ROCm to target where the user names none."""
+    installed = installed_rocm()
+    return installed.version if installed else _WITHOUT_ROCM

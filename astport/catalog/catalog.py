@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -78,13 +77,13 @@ class Catalog:
         last = [name.rpartition(":")[2] for name in names if "." not in name and "/" not in name]
         return frozenset(" ".join(last).encode().split())
 
-    @cached_property
-    def digest(self) -> str:
-        """Changes whenever a lookup could."""
-        checksum = zlib.crc32(self.rocm.encode())
-        for table in self._tables:
-            checksum = zlib.crc32(f"{table.path.name}\n{table.text}".encode(), checksum)
-        return f"{checksum:08x}-{sum(len(table.text) for table in self._tables):x}"
+    def with_twin(self, twin: str) -> Iterator[Symbol]:
+        """The symbols that become this name. Only the rows that mention it are resolved."""
+        last = twin.rpartition("::")[2]
+        names = (name for table in self._tables for name, line in table.lines.items() if last in line)
+        return (
+            symbol for symbol in map(self._lookup, dict.fromkeys(names)) if symbol and symbol.twin == twin
+        )
 
     def is_hip_name(self, name: str) -> bool:
         """Whether this is the twin of some CUDA name, and no CUDA name itself."""

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from astport.catalog.symbol import Kind, Status
 from astport.errors import InputError
+from astport.paths import COMPAT_HEADERS
 
 COLUMNS = (
     "name",
@@ -45,20 +46,18 @@ def parse_version(text: str) -> tuple[int, ...]:
 
 
 class Table:
-    def __init__(self, path: Path, columns: list[str], lines: dict[str, str], text: str) -> None:
+    def __init__(self, path: Path, columns: list[str], lines: dict[str, str]) -> None:
         self.path = path
         self.columns = columns
         self.lines = lines
         """Each row's text, by name."""
-        self.text = text
 
     @classmethod
     def shipped(cls, path: Path) -> Table:
         """Read one of astport's own files, which have the name first and are checked by the tests."""
-        text = path.read_text(encoding="utf-8")
-        heading, *lines = text.split("\n")
+        heading, *lines = path.read_text(encoding="utf-8").split("\n")
         by_name = {line[: line.find("\t")]: line for line in lines if line and line[0] != "#"}
-        return cls(path, heading.split("\t"), by_name, text)
+        return cls(path, heading.split("\t"), by_name)
 
     @classmethod
     def checked(cls, path: Path) -> Table:
@@ -88,7 +87,7 @@ class Table:
             if mistake:
                 raise InputError(f"{path}:{number}: {mistake}")
             lines[row["name"]] = "\t".join(cells)
-        return cls(path, columns, lines, text)
+        return cls(path, columns, lines)
 
     def row(self, name: str) -> Row:
         cells = zip(self.columns, self.lines[name].split("\t"), strict=False)
@@ -145,4 +144,4 @@ def _mistakes_in_row(row: Row) -> Iterator[str]:
 
 @cache
 def _compat_headers() -> set[str]:
-    return {path.name for path in (Path(__file__).parents[1] / "compat").glob("*.h")}
+    return {path.name for path in COMPAT_HEADERS.glob("*.h")}

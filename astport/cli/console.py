@@ -6,13 +6,14 @@ import os
 import shutil
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from astport import model
 from astport.errors import InputError, WriteError
 from astport.report.terminal import Terminal
 from astport.report.words import printable
@@ -22,7 +23,6 @@ if TYPE_CHECKING:
 
 _QUIET_SECONDS = 0.7  # a shorter run shows no progress, and never pays for importing rich
 _REDRAW_SECONDS = 0.1
-_SOURCE_SUFFIXES = {".c", ".cc", ".cpp", ".cxx", ".cu", ".cuh", ".h", ".hh", ".hpp", ".hxx", ".hip", ".inl"}
 _PROJECT_FILES = {"compile_commands.json", "astport.toml", "pyproject.toml"}
 
 
@@ -65,9 +65,11 @@ def spare_sources(output: Path | None, sources: Iterable[Path]) -> None:
     """Refuses to put a report in the place of one of these files, or of any source or settings file."""
     if output is None or not os.path.isfile(output):
         return
+    from astport.compdb.command import CODE_SUFFIXES
+
     target = output.resolve()
     if (
-        target.suffix.lower() in _SOURCE_SUFFIXES
+        target.suffix.lower() in CODE_SUFFIXES
         or target.name in _PROJECT_FILES
         or any(source.exists() and source.samefile(target) for source in sources)
     ):
@@ -75,7 +77,7 @@ def spare_sources(output: Path | None, sources: Iterable[Path]) -> None:
 
 
 @contextmanager
-def progress() -> Iterator[Callable[[str, int, int], None] | None]:
+def progress() -> Iterator[model.Progress | None]:
     """A callback that draws a bar once a run has proved long. None unless standard error is a terminal."""
     bar = _Bar()
     try:

@@ -24,6 +24,7 @@ SOURCE_SUFFIXES: dict[str, Language] = {
     **dict.fromkeys((".cc", ".cp", ".cpp", ".cxx", ".c++", ".C", ".CPP"), "c++"),
 }
 HEADER_SUFFIXES = frozenset({".cuh", ".h", ".hh", ".hpp", ".hxx", ".h++", ".inl", ".inc", ".ipp", ".tpp"})
+CODE_SUFFIXES = HEADER_SUFFIXES.union(SOURCE_SUFFIXES)
 
 DEFAULT_SM = 80
 
@@ -49,8 +50,6 @@ class Command:
     sm: int = DEFAULT_SM  # the highest architecture
     gfx: str | None = None  # the AMD architecture, if it is a HIP command
     toolkit: Path | None = None  # the root of the toolkit that the command names, installed or not
-    toolkit_includes: tuple[Path, ...] = ()  # the folders of NVIDIA's headers that the command names
-    by_nvcc: bool = False  # nvcc adds the toolkit's headers and __NVCC__ to plain C and C++ too
     is_loose: bool = False  # a header with no unit to be parsed in; it is translated from its tokens
     code_flags: tuple[str, ...] = ()  # for the port only: -O2, -g, -fPIC
     device_flags: tuple[str, ...] = ()  # for the port only, and only for a unit compiled as HIP

@@ -10,7 +10,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from astport.compdb.command import HEADER_SUFFIXES, INCLUDE_FLAGS, SOURCE_SUFFIXES, Command, IncludeDir
+from astport.compdb.command import (
+    CODE_SUFFIXES,
+    HEADER_SUFFIXES,
+    INCLUDE_FLAGS,
+    SOURCE_SUFFIXES,
+    Command,
+    IncludeDir,
+)
 from astport.compdb.database import DATABASE_NAME
 from astport.compdb.reader import CommandReader, same_file, toolkit_root
 from astport.errors import InputError
@@ -84,9 +91,8 @@ def _files(top: str, out: Path) -> Iterator[str]:
             continue
         folders[:] = [name for name in folders if not name.startswith(".") and name != "CMakeFiles"]
         for name in names:
-            suffix = os.path.splitext(name)[1]
             path = os.path.join(folder, name)
-            is_code = suffix in SOURCE_SUFFIXES or suffix in HEADER_SUFFIXES
+            is_code = os.path.splitext(name)[1] in CODE_SUFFIXES
             if is_code and not name.startswith(".") and path not in copies and os.path.isfile(path):
                 yield path
 

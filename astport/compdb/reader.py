@@ -104,8 +104,6 @@ class CommandReader:
             "sm": max(flags.architectures, default=DEFAULT_SM),
             "gfx": flags.settings.get("gfx"),
             "toolkit": self._path(toolkit) if toolkit else None,
-            "toolkit_includes": tuple(map(self._path, toolkit_includes)),
-            "by_nvcc": nvcc,
             "code_flags": tuple(flags.code_flags),
             "device_flags": tuple(flags.device_flags),
         }

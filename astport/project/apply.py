@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -16,7 +16,7 @@ from astport.project.changes import Action, Change, Survey
 from astport.project.git import conflict_lines, unrecoverable
 from astport.project.outputs import listing
 from astport.record import RECORD_NAME, Entry, digest
-from astport.rewriter.files import draft_of, lock, write_atomically
+from astport.rewriter.files import alone_in, draft_of, write_atomically
 
 
 class Conflict(NamedTuple):
@@ -53,7 +53,7 @@ def apply(plan: Plan, *, force: bool = False) -> Outcome:
             os.makedirs(os.path.realpath(plan.out), exist_ok=True)
         except OSError as error:
             raise WriteError(f"cannot make {plan.out}: {error.strerror}") from error
-    with _alone_in(plan.out):
+    with alone_in(plan.out):
         survey = Survey(plan)
         _refuse_what_is_unsafe(survey, force)
         _write(survey)
@@ -62,33 +62,18 @@ def apply(plan: Plan, *, force: bool = False) -> Outcome:
 
 def check(plan: Plan) -> Outcome:
     """What `apply` would do. Writes nothing."""
-    with _alone_in(plan.out):
+    with alone_in(plan.out):
         return _outcome(Survey(plan).changes, Action.WRITE)
 
 
 def preview(plan: Plan) -> dict[Path, bytes]:
     """What `apply` would leave in each of the plan's outputs, hand edits included. Writes nothing."""
-    with _alone_in(plan.out):
+    with alone_in(plan.out):
         survey = Survey(plan)
     _refuse_foreign_files(survey.changes)
     planned = {file.output: file.ported for file in plan.files if file.output}
     outputs = (change for change in survey.changes if change.name in survey.destination.outputs)
     return planned | {change.path: change.content or b"" for change in outputs}
-
-
-@contextmanager
-def _alone_in(folder: Path) -> Iterator[None]:
-    """Runs take turns. The lock is on the folder itself, so it leaves no file behind."""
-    try:
-        descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
-    except OSError:
-        descriptor = os.open(os.devnull, os.O_RDONLY)
-    else:
-        lock(descriptor)
-    try:
-        yield
-    finally:
-        os.close(descriptor)
 
 
 def _refuse_foreign_files(changes: Sequence[Change]) -> None:

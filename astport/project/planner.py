@@ -9,10 +9,11 @@ from astport import codes
 from astport.cache import key_of, open_cache
 from astport.compdb import Project
 from astport.includes.layout import Layout
+from astport.model import Progress
 from astport.options import Options
 from astport.port_plan import Plan
 from astport.project.snapshot import Evidence
-from astport.project.workshop import Progress, Workshop
+from astport.project.workshop import Workshop
 
 
 def make_plan(

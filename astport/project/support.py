@@ -12,6 +12,7 @@ from pathlib import Path
 from astport.compdb import hip_entry
 from astport.includes.layout import Layout
 from astport.passes.guards import TARGET_HEADER
+from astport.paths import COMPAT_HEADERS
 from astport.project.own_port import Survey
 from astport.project.scan import Scans
 from astport.project.units import Unit
@@ -19,7 +20,6 @@ from astport.project.workshop import Workshop
 from astport.semantics.twins import translated
 from astport.toolchain import wheel_toolkit
 
-_COMPAT = Path(__file__).parents[1] / "compat"
 _SIBLING = re.compile(rb'^\s*#\s*include "([\w.]+)"', re.MULTILINE)
 # ROCm's twins of these headers compile only as HIP, though CUDA's are also plain C++.
 _HIP_ONLY_HEADERS = (
@@ -34,7 +34,7 @@ _HIP_ONLY_HEADERS = (
 
 @cache
 def _compat_text(name: str) -> bytes:
-    return (_COMPAT / name).read_bytes()
+    return (COMPAT_HEADERS / name).read_bytes()
 
 
 def compat_closure(needs: Iterable[str]) -> set[str]:
@@ -91,9 +91,8 @@ def ported_database(
         )
         extra = [f"-D{macro.decode()}" for macro in (*workshop.target.amd_macros, *sorted(survey.switches))]
         if unit in survey.hip_units and command.language == "cuda":
-            extra.append(
-                "-D__HIP_PLATFORM_AMD__=1"
-            )  # it may be tested before any of HIP's headers defines it
+            # It may be tested before any of HIP's headers defines it.
+            extra.append("-D__HIP_PLATFORM_AMD__=1")
         if (
             command.language == "cuda"
             and command.sm != default_sm

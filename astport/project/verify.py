@@ -73,7 +73,7 @@ def verify(
     arch = arch or next((command.gfx for command in commands if command.gfx), Options.arch)
     calls = [_arguments(command, relocate, folder, arch) for command in commands]
 
-    pool = ThreadPoolExecutor(jobs or os.cpu_count())
+    pool = ThreadPoolExecutor(jobs or len(os.sched_getaffinity(0)))
     try:
         logs = {call: pool.submit(hip.compile, call, folder) for call in dict.fromkeys(calls)}
         for done, log in enumerate(as_completed(logs.values()), 1):

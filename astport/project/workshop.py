@@ -11,25 +11,22 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from astport.cache import Cache, digest, key_of, program_digest, stamp, tree_digest
+from astport.model import Progress
 from astport.options import Options
+from astport.paths import PACKAGE
 from astport.profile import load_profile
 from astport.project.pool import Pool
 from astport.project.snapshot import Snapshot
-from astport.rocm import installed_rocm
+from astport.rocm import default_version
 from astport.toolchain import wheel_toolkit
 
 if TYPE_CHECKING:
     from astport.semantics.setting import Target
 
-DEFAULT_ROCM = "6.4"
-Progress = Callable[[str, int, int], None]
-_PACKAGE = Path(__file__).parents[1]
-
 
 class Workshop:
     def __init__(self, options: Options, cache: Cache, progress: Progress | None) -> None:
-        rocm = installed_rocm()
-        self.options = replace(options, rocm=options.rocm or (rocm.version if rocm else DEFAULT_ROCM))
+        self.options = replace(options, rocm=options.rocm or default_version())
         self.profile = load_profile(options)
         self.cache = cache
         self.progress: Progress = progress or (lambda stage, done, total: None)
@@ -60,21 +57,17 @@ class Workshop:
             stamp(f"{folder}/{name}") for folder in folders for name in ("cindex.py", "native/libclang.so")
         ]
         paths = [os.environ.get(name) for name in ("CPATH", "CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH")]
-        return key_of(tree_digest(str(_PACKAGE / "frontend")), library, paths)
+        return key_of(tree_digest(PACKAGE / "frontend"), library, paths)
 
     @cached_property
     def analysis_key(self) -> str:
         """What facts depend on, beyond the unit. It is found without loading the catalog."""
         options = self.options
-        mappings = (
-            tree_digest(str(_PACKAGE.parent / "mappings")) if not (_PACKAGE / "mappings").is_dir() else ""
-        )
         own = [self.snapshot.digest(os.path.abspath(path)) for path in self.profile.files]
         return key_of(
             program_digest(),
             self.frontend_key,
             wheel_toolkit(),
-            mappings,
             own,
             options.rocm,
             options.libs,

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
 
 from astport import codes
 from astport.catalog import Catalog, Signature, Status, Symbol
 from astport.codes import CODES, Code
 from astport.errors import InputError
+from astport.paths import PACKAGE
 from astport.port_plan import COMPAT_FOLDER
 from astport.report.terminal import Terminal, joined
 from astport.report.words import printable
@@ -34,27 +35,23 @@ def explain_code(code: Code, terminal: Terminal) -> str:
 def explain_name(name: str, catalog: Catalog, terminal: Terminal) -> str:
     """Also answers for a member's bare name, a HIP twin and a pass. An InputError has near matches."""
     name = name.strip().removesuffix("()").strip('<>"').removeprefix("::")
-    if exact := catalog.get(name) or catalog.header(name):
-        symbols = [exact]
-    else:
-        symbols = [*catalog.members(name)[:_MOST_MATCHES]]
-    # The searches by twin and among the passes are slow, so a mistyped CUDA name is spared them.
-    if not symbols and name.lower().startswith(("cu", "nv", "nccl")):
+    if summary := _pass_summary(name):
+        return joined(_card(name, [("pass", summary)], terminal))
+    exact = catalog.get(name) or catalog.header(name)
+    symbols = [exact] if exact else catalog.members(name) or list(catalog.with_twin(name))
+    if not symbols:
         raise InputError(_unknown(name, catalog))
-    if not symbols:
-        symbols = [*islice((symbol for symbol in catalog if symbol.twin == name), _MOST_MATCHES)]
-    if not symbols:
-        return _explain_pass(name, catalog, terminal)
-    return "\n".join(joined(_card(symbol.name, _facts(symbol, catalog), terminal)) for symbol in symbols)
+    cards = (_card(symbol.name, _facts(symbol, catalog), terminal) for symbol in symbols[:_MOST_MATCHES])
+    return "\n".join(map(joined, cards))
 
 
-def _explain_pass(name: str, catalog: Catalog, terminal: Terminal) -> str:
+def _pass_summary(name: str) -> str:
+    # The passes are slow to import, and each has a module of its name.
+    if f"{name}.py" not in os.listdir(PACKAGE / "passes"):
+        return ""
     from astport.passes import PASSES
 
-    for each in PASSES:
-        if each.name == name:
-            return joined(_card(name, [("pass", each.summary)], terminal))
-    raise InputError(_unknown(name, catalog))
+    return next((each.summary for each in PASSES if each.name == name), "")
 
 
 def _unknown(name: str, catalog: Catalog) -> str:

@@ -6,7 +6,8 @@ import fcntl
 import os
 import stat
 import zlib
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -53,7 +54,7 @@ def _replace(path: str, data: bytes) -> None:
 def _open_alone(draft: str) -> BinaryIO:
     while True:
         file = open(draft, "ab", opener=lambda name, flags: os.open(name, flags | os.O_NOFOLLOW, 0o666))  # noqa: SIM115
-        lock(file.fileno())
+        _lock(file.fileno())
         if _is_at(file, draft):
             file.seek(0, os.SEEK_END)
             return file
@@ -67,7 +68,18 @@ def _is_at(file: BinaryIO, path: str) -> bool:
         return False
 
 
-def lock(descriptor: int) -> None:
+@contextmanager
+def alone_in(folder: Path | str) -> Iterator[None]:
+    """Runs take turns. The lock is on the folder itself, so it leaves no file behind."""
+    with ExitStack() as cleanup:
+        with suppress(OSError):  # A folder that is not there yet has nothing to guard.
+            descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+            cleanup.callback(os.close, descriptor)
+            _lock(descriptor)
+        yield
+
+
+def _lock(descriptor: int) -> None:
     """Waits for the lock on an open file or folder. Closing it, or dying, releases the lock."""
     with suppress(OSError):  # Some network file systems have no locks.
         fcntl.flock(descriptor, fcntl.LOCK_EX)

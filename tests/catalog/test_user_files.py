@@ -24,7 +24,6 @@ def test_rows_are_added_and_overridden(tmp_path):
     assert catalog.get("acmeInit").status is Status.RENAMED and b"acmeInit" in catalog.active_names
     assert (catalog.get("cudaFree").twin, catalog.get("cudaFree").advice) == (None, "Use the pool.")
     assert catalog.header("acme/fft/plan.h").twin == "acme_hip/fft/plan.h"
-    assert catalog.digest != Catalog.load().digest
 
 
 def test_an_override_forgets_the_old_twins_needs(tmp_path):

@@ -6,14 +6,14 @@ import os
 import sys
 import tempfile
 import zlib
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 from astport import codes
-from astport.cache import key_of, open_cache
+from astport.cache import cache_home, key_of, open_cache
 from astport.errors import WriteError
 from astport.integrations.torch.layouts import Elsewhere, InTree
 from astport.integrations.torch.record import Job, Record, records_above
@@ -24,7 +24,7 @@ from astport.paths import MAPPINGS, PACKAGE
 from astport.port_plan import COMPAT_FOLDER, STATE_FOLDER
 from astport.profile import Naming, load_profile
 from astport.project.snapshot import Snapshot
-from astport.rewriter.files import lock, write_atomically
+from astport.rewriter.files import alone_in, write_atomically
 from astport.rocm import installed_rocm
 
 if TYPE_CHECKING:
@@ -62,7 +62,7 @@ class Porter:
     def port(self, job: Job) -> Record:
         if known := self._recall(job):
             return known
-        with _alone_in(job.folder):  # Of several ranks one parses, and the others find its record.
+        with alone_in(job.folder):  # Of several ranks one parses, and the others find its record.
             return self._recall(job) or self._redo(job)
 
     def _recall(self, job: Job) -> Record | None:
@@ -147,10 +147,9 @@ class Porter:
     def _spare_folder(self, job: Job) -> str:
         """Each job has its own, at the same place each time, so that nothing is rebuilt."""
         name = f"port-{key_of(job, self._key)[:16]}"
-        home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
         places = (
             os.path.join(self._layout.root, STATE_FOLDER, name),
-            os.path.join(home, "astport-ports", name),
+            os.path.join(cache_home(), "astport-ports", name),
         )
         return next((place for place in places if _can_write(f"{place}/-")), None) or tempfile.mkdtemp(
             prefix="astport-"
@@ -201,16 +200,6 @@ def _can_write(path: str) -> bool:
     """A folder that nobody may write is read-only for root too."""
     folder = next(folder for folder in Path(path).absolute().parents if os.path.lexists(folder))
     return folder.is_dir() and os.access(folder, os.W_OK | os.X_OK) and bool(folder.stat().st_mode & 0o222)
-
-
-@contextmanager
-def _alone_in(folder: str) -> Iterator[None]:
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        lock(descriptor)
-        yield
-    finally:
-        os.close(descriptor)
 
 
 @cache

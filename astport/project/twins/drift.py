@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
 from astport import codes
 from astport.compdb import is_excluded
-from astport.compdb.command import HEADER_SUFFIXES, SOURCE_SUFFIXES
+from astport.compdb.command import CODE_SUFFIXES
 from astport.errors import InputError
 from astport.model import Finding, Span
 from astport.options import Options
@@ -21,8 +22,6 @@ from astport.project.twins.live import LiveSource
 from astport.project.twins.pairing import Pairing, pair
 from astport.syntax import Source, markers
 from astport.syntax.source import Lines
-
-_SUFFIXES = {*SOURCE_SUFFIXES, *HEADER_SUFFIXES}
 
 
 class Drift(NamedTuple):
@@ -54,15 +53,17 @@ def compare(cuda: Path, hip: Path, options: Options) -> Drift:
         if original := originals.get(file):
             functions.add(LiveSource(original, _read(original), "nvidia"), source)
 
-    findings = [*_file_drift(pairing, cuda, hip), *leftovers.findings(), *functions.findings()]
-    for path in {finding.path for finding in findings}:
-        if markers.PREFIX in (text := _read(path)):
-            own = [finding for finding in findings if finding.path == path]
-            ignored = set(own).difference(markers.unignored(Source(path, text), own))
-            findings = [finding for finding in findings if finding not in ignored]
-    findings.sort(key=lambda finding: (finding.path, finding.span))
+    findings = _unignored([*_file_drift(pairing, cuda, hip), *leftovers.findings(), *functions.findings()])
     files = (*(cuda / file for file in cuda_files), *(hip / file for file in hip_files))
     return Drift(root, files, len(pairing.twins), tuple(findings))
+
+
+def _unignored(findings: list[Finding]) -> Iterator[Finding]:
+    """In order, and without those that a comment ignores."""
+    ordered = sorted(findings, key=lambda finding: (finding.path, finding.span))
+    for path, group in groupby(ordered, key=lambda finding: finding.path):
+        own, text = list(group), _read(path)
+        yield from markers.unignored(Source(path, text), own) if markers.PREFIX in text else own
 
 
 def _files(top: Path, other: Path, root: Path, exclude: Sequence[str]) -> Iterator[Path]:
@@ -76,7 +77,7 @@ def _files(top: Path, other: Path, root: Path, exclude: Sequence[str]) -> Iterat
             if name[0] != "." and name not in (COMPAT_FOLDER, "CMakeFiles") and Path(folder, name) != other
         ]
         for path in (Path(folder, name) for name in sorted(names) if name[0] != "."):
-            is_code = path.suffix in _SUFFIXES and path.is_file()
+            is_code = path.suffix in CODE_SUFFIXES and path.is_file()
             if is_code and not any(is_excluded(path, base, exclude) for base in (top, root)):
                 yield path.relative_to(top)
 

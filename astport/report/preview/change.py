@@ -56,9 +56,8 @@ class Side:
                 break
             start, end = max(span.start, at), min(span.end, stop)
             if span.start < at and (words := self.text[start:end].lstrip()):
-                start = end - len(
-                    words
-                )  # An edit that runs on from the line above leaves its indent unmarked.
+                # An edit that runs on from the line above leaves its indent unmarked.
+                start = end - len(words)
             pieces += [(self.text[at:start], None), (self.text[start:end], fix)]
             at = end
         pieces.append((self.text[at:stop], None))
