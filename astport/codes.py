@@ -176,6 +176,12 @@ VERSION_TEST = _code(
     "A condition reads a library's macro that HIP lacks, so the preprocessor takes it as 0.",
     "Check that the branch that AMD now takes is the right one.",
 )
+RANDOM_SEQUENCE = _code(
+    "RANDOM_SEQUENCE",
+    _REVIEW,
+    "rocRAND seeds XORWOW, cuRAND's default generator, with other constants, so a seed gives other numbers.",
+    "Results agree only in distribution. Check any test or stored result that relies on the exact numbers.",
+)
 OWN_HIP_SWITCH = _code(
     "OWN_HIP_SWITCH",
     _REVIEW,

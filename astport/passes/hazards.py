@@ -30,6 +30,11 @@ _CAPABILITY_QUERIES = (
     b"cuDeviceComputeCapability",
 )
 _CAPABILITY_OWNERS = ("cudaDeviceProp::", "cudaFuncAttributes::")
+_XORWOW = (
+    *(b"curandState" + kind + suffix for kind in (b"", b"XORWOW") for suffix in (b"", b"_t")),
+    b"CURAND_RNG_PSEUDO_DEFAULT",
+    b"CURAND_RNG_PSEUDO_XORWOW",
+)
 _COMPARISONS = (b"==", b"!=", b"<=", b">=", b"<", b">")
 _PRINTS = re.compile(rb"\w*(print|log)\w*|cout|cerr", re.I)
 
@@ -37,12 +42,21 @@ _PRINTS = re.compile(rb"\w*(print|log)\w*|cout|cerr", re.I)
 def run(view: View) -> Iterator[Finding]:
     source = view.source
     statements = Statements(source)
-    found = list(_capability_tests(view, statements))
+    found = [*_capability_tests(view, statements), *_random_sequences(view)]
     if view.device_code:
         found += _unsynchronised_exchanges(view, statements)
         found += _spins(view, statements)
         found += _divergent_meetings(view, statements)
     return (each for each in found if not view.platforms.amd_only(each.span.start))
+
+
+def _random_sequences(view: View) -> Iterator[Finding]:
+    """Once in a file."""
+    source = view.source
+    for token in [token for token in source.find(*_XORWOW) if token in view.use_at][:1]:
+        name = display(source.words[token])
+        message = f"`{name}` gives other numbers for the same seed on AMD"
+        yield source.finding(codes.RANDOM_SEQUENCE, source.span(token), name, message)
 
 
 def _capability_tests(view: View, statements: Statements) -> Iterator[Finding]:
