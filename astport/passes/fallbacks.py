@@ -104,7 +104,9 @@ def _switchable_features(view: View) -> list[Macro]:
     for name, definitions in by_name.items():
         is_tested_once = len(source.find(name)) == len(definitions) + 1
         if is_tested_once and all(
-            macro.parameters is None and macro.directive.span.start >= last_include and _follows_the_target(view, macro)
+            macro.parameters is None
+            and macro.directive.span.start >= last_include
+            and _follows_the_target(view, macro)
             for macro in definitions
         ):
             found += definitions

@@ -53,12 +53,17 @@ def holds(tokens: Tokens, directive: Directive, known: Known) -> bool | None:
         return True
     if directive.keyword.endswith(b"def"):
         words = [b"!"] * directive.keyword.endswith(b"ndef") + [b"defined", *words[:1]]
+    value = value_of(words, known)
+    return None if value is None else bool(value)
+
+
+def value_of(words: list[bytes], known: Known) -> int | None:
     pending = words[::-1]
     try:
         value = _expression(pending, known, 0)
     except (IndexError, ValueError, ZeroDivisionError, RecursionError):
         return None  # malformed, or beyond this small grammar
-    return None if pending or value is None else bool(value)
+    return None if pending else value
 
 
 def _expression(pending: list[bytes], known: Known, floor: int) -> int | None:
