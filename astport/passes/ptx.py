@@ -6,12 +6,13 @@ import re
 from collections.abc import Iterator
 
 from astport import codes
-from astport.model import Fix, replace
+from astport.model import Fix, display, replace
 from astport.passes.base import Output, Pass
-from astport.ptx.lowering import is_ptx, lower, main_instruction
+from astport.ptx.lowering import is_ptx, main_instruction
+from astport.ptx.parameters import lower_for_uses
 from astport.ptx.parser import COMMENT, Untranslatable
 from astport.ptx.rewrite import rewrite
-from astport.ptx.statement import AsmStatement, find_statements
+from astport.ptx.statement import PARAMETER_MARK, AsmStatement, find_statements, stands_for_asm
 from astport.semantics.view import View
 
 _MATRICES = "Use rocWMMA or the __builtin_amdgcn_mfma functions under `#ifdef __HIP_PLATFORM_AMD__`."
@@ -29,7 +30,11 @@ _AMD_INSTRUCTION = re.compile(r"(^|[\n;])\s*([sv]|ds|buffer|global|flat|scratch|
 
 
 def run(view: View) -> Iterator[Output]:
-    for statement in find_statements(view.source):
+    macros = view.macros
+    aliases = [
+        name for name, group in macros.by_name.items() if any(stands_for_asm(each.body) for each in group)
+    ]
+    for statement in find_statements(view.source, macros.strings, aliases):
         if statement.is_spelled_out and not COMMENT.sub("", statement.template).strip():
             yield from _optimisation_barrier(view, statement)
         elif _is_ptx(view, statement):
@@ -41,7 +46,7 @@ def _is_ptx(view: View, statement: AsmStatement) -> bool:
     if not letters <= _PTX_LETTERS or _AMD_INSTRUCTION.search(statement.template):
         return False
     # Device code that was written for CUDA can hold nothing else, whatever macros hide of it.
-    return is_ptx(statement.template) or _is_for_nvcc(view, statement)
+    return is_ptx(statement.text) or _is_for_nvcc(view, statement)
 
 
 def _is_for_nvcc(view: View, statement: AsmStatement) -> bool:
@@ -56,11 +61,11 @@ def _is_for_nvcc(view: View, statement: AsmStatement) -> bool:
 def _translate(view: View, statement: AsmStatement) -> Iterator[Output]:
     source = view.source
     span = source.span(statement.tokens)
-    name = main_instruction(statement.template)
+    name = main_instruction(statement.text)
     try:
         if not statement.is_spelled_out:
             raise Untranslatable("macros or directives make up part of this asm statement")
-        lowered = lower(statement.template)
+        lowered = lower_for_uses(statement.template, _macro_arguments(view, statement))
         edits = rewrite(source, statement, lowered)
     except Untranslatable as problem:
         symbol = problem.symbol or name
@@ -75,6 +80,21 @@ def _translate(view: View, statement: AsmStatement) -> Iterator[Output]:
             "`%smid` becomes HIP's __smid(), whose values have gaps and may exceed the multiprocessor count"
         )
         yield source.finding(codes.PTX_DIFFERS, span, "%smid", message)
+
+
+def _macro_arguments(view: View, statement: AsmStatement) -> list[dict[str, str]]:
+    """The arguments, by parameter, of this file's uses of the macro that holds a statement."""
+    source = view.source
+    macro = source.macro_at(statement.tokens.start)
+    if macro is None or PARAMETER_MARK not in statement.template:
+        return []
+    return [
+        {
+            display(parameter): display(source.spelling(argument))
+            for parameter, argument in zip(macro.parameters or (), arguments, strict=False)
+        }
+        for _, arguments in view.macros.uses(source, [macro.name])
+    ]
 
 
 def _optimisation_barrier(view: View, statement: AsmStatement) -> Iterator[Fix]:

@@ -3,16 +3,21 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from astport.syntax import Source, is_string
 from astport.syntax.tokens import SPLICE
 
+_KEYWORDS = (b"asm", b"__asm__", b"__asm")
 _QUALIFIERS = (b"volatile", b"__volatile__", b"__volatile", b"inline", b"__inline__")
 _RAW = re.compile(rb'R"([^(]*)\((.*)\)\1"', re.DOTALL)
 _ESCAPE = re.compile(SPLICE + rb"|\\(.)")
 _ESCAPED = {None: b"", b"n": b"\n", b"r": b"\n", b"t": b" "}
+# For each macro that stands for string literals: those of each of its definitions.
+Strings = Mapping[bytes, Sequence[Sequence[bytes]]]
+# In a template, this stands on both sides of a macro's parameter that `#` makes a string.
+PARAMETER_MARK = "\0"
 
 
 class AsmOperand(NamedTuple):
@@ -33,33 +38,60 @@ class AsmStatement(NamedTuple):
     tokens: range  # from the keyword to the closing bracket
     template: str  # what its string literals hold
     operands: tuple[AsmOperand, ...]
-    is_spelled_out: bool  # no macro or directive stands in for a part of the template or for an operand
+    is_spelled_out: bool  # no directive, nor any macro of unknown value, stands in for a part of it
+
+    @property
+    def text(self) -> str:
+        return self.template.replace(PARAMETER_MARK, "")
 
 
-def find_statements(source: Source) -> Iterator[AsmStatement]:
-    for keyword in source.find(b"asm", b"__asm__", b"__asm"):
+def stands_for_asm(body: Sequence[bytes]) -> bool:
+    """Whether a macro with this body is another name for the keyword."""
+    rest = b"".join(word for word in body[1:] if word not in _QUALIFIERS)
+    return bool(body) and body[0] in _KEYWORDS and rest in (b"", b"(__VA_ARGS__)")
+
+
+def find_statements(
+    source: Source, strings: Strings, aliases: Iterable[bytes] = ()
+) -> Iterator[AsmStatement]:
+    for keyword in source.find(*{*_KEYWORDS, *aliases}):
         opening = keyword + 1
         while source.words[opening] in _QUALIFIERS:
             opening += 1
         if source.words[opening] == b"(" and (closing := source.partner(opening)):
-            yield _read(source, range(keyword, closing + 1), range(opening + 1, closing))
+            yield _read(source, range(keyword, closing + 1), range(opening + 1, closing), strings)
 
 
-def _read(source: Source, tokens: range, inside: range) -> AsmStatement:
+def _read(source: Source, tokens: range, inside: range, strings: Strings) -> AsmStatement:
     pieces, *lists = _sections(source, inside)
-    words = [source.words[token] for token in pieces]
+    texts = [_texts(source, token, strings) for token in pieces if source.words[token] != b"#"]
     operands: list[AsmOperand] = []
-    is_spelled_out = all(map(is_string, words)) and not source.directives_in(inside)
+    is_spelled_out = all(len(each) == 1 for each in texts) and not source.directives_in(inside)
     # nvcc does without the comma between two operands.
     listed = [token for section in lists[:2] for token in section if source.words[token] != b","]
     for literal, opening in zip(listed[::2], listed[1::2], strict=False):
         closing = source.partner(opening) if source.words[opening] == b"(" else None
-        if is_string(source.words[literal]) and closing and closing > opening + 1:
-            operands.append(AsmOperand(_text_of(source.words[literal]), literal, range(opening + 1, closing)))
-    template = "".join(_text_of(word) if is_string(word) else " " for word in words)
+        # A register's width does not matter to the C++, so a macro may choose between "r" and "l".
+        constraints = _texts(source, literal, strings)
+        if len({each[:-1] for each in constraints}) == 1 and closing and closing > opening + 1:
+            operands.append(AsmOperand(constraints[0], literal, range(opening + 1, closing)))
+    template = "".join(each[0] if each else " " for each in texts)
     return AsmStatement(
         tokens, template, tuple(operands), is_spelled_out and 2 * len(operands) == len(listed)
     )
+
+
+def _texts(source: Source, token: int, strings: Strings) -> list[str]:
+    """Each text that a literal or a macro may stand for; none if that is unknown."""
+    word = source.words[token]
+    if is_string(word):
+        return [_text_of(word)]
+    macro = source.macro_at(token)
+    if macro and word in (macro.parameters or ()):
+        return [f"{PARAMETER_MARK}{word.decode('latin-1')}{PARAMETER_MARK}"] * (
+            source.words[token - 1] == b"#"
+        )
+    return sorted({"".join(map(_text_of, literals)) for literals in strings.get(word, ())})
 
 
 def _sections(source: Source, inside: range) -> list[list[int]]:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from astport.semantics.setting import Definition
-from astport.syntax import Source
+from astport.syntax import Source, is_string
 
 
 class Macros:
@@ -38,6 +38,24 @@ class Macros:
         while more := {name for name, words in exposed.items() if words & separators} - found:
             found |= more
             separators = more
+        return found
+
+    @cached_property
+    def strings(self) -> dict[bytes, list[list[bytes]]]:
+        """The macros that stand for string literals alone, with the literals of each definition."""
+        found: dict[bytes, list[list[bytes]]] = {}
+
+        def is_known(word: bytes) -> bool:
+            return is_string(word) or len(found.get(word, ())) == 1
+
+        while more := {
+            name: [[part for word in each.body for part in found.get(word, [[word]])[0]] for each in group]
+            for name, group in self.by_name.items()
+            if name not in found
+            and group
+            and all(each.parameters is None and all(map(is_known, each.body)) for each in group)
+        }:
+            found |= more
         return found
 
     def uses(self, source: Source, names: Iterable[bytes]) -> Iterator[tuple[Definition, list[range]]]:
