@@ -9,7 +9,7 @@ from astport.catalog import Status
 from astport.model import Edit, Fix, Span, display, insert, replace
 from astport.passes.base import Output, Pass
 from astport.semantics.pastes import Paste, Piece, first_argument, joined, pastes_in
-from astport.semantics.twins import needs_of
+from astport.semantics.twins import needs_of, needs_of_hidden_call
 from astport.semantics.view import View
 from astport.syntax.directives import line_break
 
@@ -51,7 +51,7 @@ def _at_use(view: View, name: bytes, ported: Paste) -> Iterator[Output]:
         yield source.finding(codes.HIP_UNSUPPORTED, span, text, message, symbol.advice)
         return
     wanted = symbol.twin.encode() if symbol and symbol.twin else name
-    needs = needs_of(symbol) if symbol else ()
+    needs = (*needs_of(symbol), *needs_of_hidden_call(symbol)) if symbol else ()
     reason = f"`{text}` is `{display(wanted)}` in HIP"
     if wanted == result:
         if needs:

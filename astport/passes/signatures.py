@@ -14,10 +14,10 @@ from astport.model import Edit, Finding, Fix, Span, display, insert, replace, wr
 from astport.passes.base import Output, Pass
 from astport.semantics.launches import Operand
 from astport.semantics.parameters import Bridge, Shape, bridges, converts, is_generic
-from astport.semantics.twins import needs_of, translated
+from astport.semantics.twins import needs_of, needs_of_hidden_call, translated
 from astport.semantics.uses import Use
 from astport.semantics.view import View
-from astport.syntax.facts import Category, Type
+from astport.syntax.facts import Call, Category, Type
 
 
 class Detour(NamedTuple):
@@ -59,10 +59,32 @@ def run(view: View) -> Iterator[Output]:
         if use.symbol.kind is Kind.TYPE and view.source.words[use.written.start - 1] in _TAG_KEYWORDS:
             yield from _retag(view, use)
         is_ours = not use.is_mixed and not view.platforms.amd_only(view.source.starts[use.token])
-        arguments = view.call_arguments(use.token) if is_ours and _may_differ(use.symbol) else None
-        if arguments is not None and _stand_apart(view, arguments):
+        if not is_ours or not _may_differ(use.symbol):
+            continue
+        arguments = view.call_arguments(use.token)
+        has_template_arguments = view.source.words[use.token + 1] == b"<"
+        if has_template_arguments and (needs := needs_of_hidden_call(use.symbol)):
+            yield Fix(f"`{use.symbol.twin}` is no template", (), needs, use.typed)
+        elif arguments is not None and _stand_apart(view, arguments):
             yield from _Call(view, use, arguments).adapt()
+        else:
+            yield from _hidden_call(view, use)
     yield from _headers_that_cuda_brought(view)
+
+
+def _hidden_call(view: View, use: Use) -> Iterator[Output]:
+    """A macro hides the arguments, so they cannot be edited. The parse still tells whether they need it."""
+    source, symbol = view.source, use.symbol
+    name = range(use.token, use.token + 1)
+    calls = view.facts.at(Call, source.starts[use.token])
+    unseen = ([Operand(name, (argument,)) for argument in call.arguments] for call in calls)
+    must_change = any(next(_Call(view, use, arguments).adapt(), None) for arguments in unseen)
+    if (must_change or not use.typed) and (needs := needs_of_hidden_call(symbol)):
+        yield Fix(f"`{symbol.twin}` lacks overloads of `{symbol.name}`", (), needs, use.typed)
+    elif must_change:
+        message = f"`{symbol.twin}` takes other arguments than `{symbol.name}`, and a macro hides them"
+        advice = "Write the call out, or give the macro a parameter for each argument."
+        yield source.finding(codes.SIGNATURE_DIFFERS, source.span(name), symbol.name, message, advice)
 
 
 def _retag(view: View, use: Use) -> Iterator[Fix]:
@@ -183,8 +205,12 @@ class _Call:
 
     def _casts(self, needed: Sequence[Bridge], cuda: Signature, twin: Signature) -> Iterator[Edit]:
         for operand, bridge, wanted in zip(self._arguments, needed, twin.parameters, strict=False):
-            if bridge is not Bridge.NOTHING and self._source.run(operand.tokens) not in _NULLS:
+            if bridge is not Bridge.NOTHING and not self._is_null(operand):
                 yield from self._cast(operand, bridge, Shape.of(wanted))
+
+    def _is_null(self, operand: Operand) -> bool:
+        literals = {argument.literal for argument in operand.seen}
+        return literals == {"0"} or self._source.run(operand.tokens) in _NULLS
 
     def _cast(self, operand: Operand, bridge: Bridge, wanted: Shape) -> Sequence[Edit]:
         span, words = self._source.span(operand.tokens), self._source.run(operand.tokens)
@@ -222,7 +248,7 @@ class _Call:
         if detour is None or (detour.compat and self._is_c):
             return None
         unusable = detour.null_argument
-        if unusable is not None and self._source.run(self._arguments[unusable].tokens) not in _NULLS:
+        if unusable is not None and not self._is_null(self._arguments[unusable]):
             return None
         edits = [replace(self._source.span(self._use.token), detour.twin.encode())]
         if not detour.compat:

@@ -7,11 +7,28 @@ import re
 from astport.catalog import Catalog, Status, Symbol
 
 _NAME = re.compile(r"(?<![\w:])[A-Za-z_]\w*(?:::\w+)*")
+_OVERLOADED_FOR_HIDDEN_CALLS = frozenset(
+    [
+        "hipEventCreate",
+        "hipGraphInstantiate",
+        "hipFuncGetAttributes",
+        "hipFuncSetAttribute",
+        "hipFuncSetCacheConfig",
+        "hipFuncSetSharedMemConfig",
+        "hipLaunchKernel",
+    ]
+)
 
 
 def needs_of(symbol: Symbol) -> tuple[str, ...]:
     """The headers that a twin needs, in the form of `Fix.needs`."""
     return tuple(filter(None, (symbol.header and f"<{symbol.header}>", symbol.compat)))
+
+
+def needs_of_hidden_call(symbol: Symbol) -> tuple[str, ...]:
+    """The header that gives a twin CUDA's overloads, for a call whose arguments cannot be edited."""
+    is_overloaded = symbol.twin in _OVERLOADED_FOR_HIDDEN_CALLS and symbol.name.startswith("cuda")
+    return ("hidden_calls.h",) if is_overloaded else ()
 
 
 def translated(catalog: Catalog, text: str) -> str | None:

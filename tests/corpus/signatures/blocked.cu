@@ -15,3 +15,10 @@ void first_interface(float* x) {
 void callback(CUfunction kernel, CUoccupancyB2DSize shared, int* size) {  // expect: HIP_UNSUPPORTED
   cuOccupancyMaxPotentialBlockSize(size, size, kernel, shared, 0, 0);  // expect: SIGNATURE_DIFFERS
 }
+
+#define CALL(function, ...) function(__VA_ARGS__)
+
+void hidden(CUdeviceptr device, const void* constant, void* writable) {
+  CALL(cuMemcpyHtoD, device, writable, 4);
+  CALL(cuMemcpyHtoD, device, constant, 4);  // expect: SIGNATURE_DIFFERS
+}
