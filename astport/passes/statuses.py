@@ -11,7 +11,8 @@ from astport import codes
 from astport.catalog import Kind, Status, Symbol
 from astport.model import Fix, display, insert, replace
 from astport.passes.base import Output, Pass
-from astport.semantics.overloads import Overload, overloads_named_with
+from astport.semantics.overloads import Overload, overloads_taking
+from astport.semantics.templates import head_start
 from astport.semantics.uses import Use
 from astport.semantics.view import View
 from astport.syntax import Branch
@@ -41,6 +42,7 @@ def run(view: View) -> Iterator[Output]:
         yield from _merged(view, labels)
     yield from _comparisons(view)
     yield from _collisions(view)
+    yield from _specialisations(view)
 
 
 def _labels(view: View) -> Iterator[Label]:
@@ -143,20 +145,41 @@ def _comparisons(view: View) -> Iterator[Output]:
 def _collisions(view: View) -> Iterator[Output]:
     source = view.source
     uses = [use for use in view.uses if use.symbol.name in _SECOND_TYPES or use.symbol.name == _ADDRESS]
-    for group in overloads_named_with(view, uses):
+    for identity, group in overloads_taking(source, view.catalog, (use.token for use in uses)).items():
         seconds = [each for each in group if any(use.token in each.parameters for use in uses)]
-        if len(seconds) == len(group):
+        is_alone_here = len(seconds) == len(group)
+        if is_alone_here and identity not in view.setting.runtime_overloads:
             continue
+        # A unit that sees only this header must be able to instantiate the template.
+        is_complete = not is_alone_here or any(
+            source.words[each.parameters.stop + 1] == b"{" for each in group
+        )
         for overload in seconds:
             name = display(source.words[overload.name])
             span = source.span(overload.name)
             message = f"two overloads of `{name}` take the same types in HIP"
-            if _can_give_way(view, overload):
+            if is_complete and _can_give_way(view, overload):
                 edit = insert(source.starts[overload.start], b"template <typename...> ")
                 yield Fix(f"{message}, so this one gives way", (edit,), typed=False)
                 yield source.finding(codes.STATUS_MERGED, span, name, f"{message}; the other gets every call")
             else:
                 yield source.finding(codes.NAME_COLLISION, span, name, message)
+
+
+def _specialisations(view: View) -> Iterator[Output]:
+    """`template <> struct Traits<CUresult>` beside the same for `cudaError_t`."""
+    source = view.source
+    by_twin = defaultdict(list)
+    for use in view.uses:
+        is_argument = (source.words[use.token - 1], source.words[use.token + 1]) == (b"<", b">")
+        head = source.words[head_start(source, use.token) : use.token] if is_argument else []
+        if head[:3] == [b"template", b"<", b">"] and b"(" not in head:
+            member = source.words[use.token + 3] if source.words[use.token + 2] == b"::" else b""
+            by_twin[head[-2], member, use.symbol.twin].append(use)
+    for (name, _, _), uses in by_twin.items():
+        if len({use.symbol.name for use in uses}) > 1:
+            message = f"two specialisations of `{display(name)}` are for the same type in HIP"
+            yield source.finding(codes.NAME_COLLISION, source.span(uses[-1].token), display(name), message)
 
 
 def _can_give_way(view: View, overload: Overload) -> bool:

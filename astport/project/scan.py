@@ -17,10 +17,11 @@ from astport.passes.warp import native_evidence
 from astport.project.pool import Failure
 from astport.project.workshop import Workshop
 from astport.semantics.declarators import declares, extent_of, kernels, namespace_aliases
+from astport.semantics.overloads import runtime_status_overloads
 from astport.semantics.own_port import OwnPort, read_own_port
 from astport.semantics.pastes import may_paste_cuda
 from astport.semantics.platforms import CUDA_MACROS, Platforms
-from astport.semantics.setting import NO_PREMISES, Definition, Premises
+from astport.semantics.setting import NO_PREMISES, Definition, Identity, Premises
 from astport.semantics.warp_width import HIP_SYNC_BUILTINS
 from astport.syntax import Source, is_identifier
 from astport.syntax.chevrons import find_chevrons
@@ -48,6 +49,7 @@ class Scan(NamedTuple):
     has_cuda: bool = False
     assumes_native_warp: bool = False
     own_port: OwnPort = OwnPort()
+    runtime_overloads: frozenset[Identity] = frozenset()
     failure: str = ""
 
 
@@ -157,6 +159,7 @@ def scan(workshop: Workshop, text: bytes, premises: Premises = NO_PREMISES) -> S
         has_cuda,
         native_evidence(platforms) is not None,
         own_port,
+        runtime_status_overloads(source, catalog),
     )
 
 

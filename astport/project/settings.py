@@ -116,6 +116,12 @@ class Settings:
                 for other in neighbours.keys() - self._survey.idle_shims
                 for word in neighbours[other].supplied_on_amd & words
             ),
+            runtime_overloads=_sorted(
+                function
+                for each in (scans if b"CUresult" in scan.words else ())
+                for function in each.runtime_overloads
+                if function[0] in scan.words
+            ),
             pasted=pasted,
         )
 

@@ -1,19 +1,22 @@
-"""Finds, from tokens, the declarations in a file that become one function once types are renamed."""
+"""Finds, from tokens, the declarations that become one function once types are renamed."""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from astport.semantics.uses import Use, qualified_run
-from astport.semantics.view import View
+from astport.catalog import Catalog
+from astport.model import display
+from astport.semantics.setting import Identity
+from astport.semantics.uses import qualified_run
 from astport.syntax import Source, is_identifier
 
 _AFTER_PARAMETERS = (b"{", b";", b"const", b"noexcept", b"override", b"->", b":", b"=")
 _BEFORE_A_CALL = (b"return", b"else", b"do", b"throw", b"new", b"case")
 _NOT_A_NAME = frozenset(b"void bool char short int long unsigned float double".split())
 _QUALIFIERS = frozenset(b"const volatile enum struct __restrict__".split())
+_STATUS = frozenset((b"cudaError_t", b"cudaError"))
 
 
 class Overload(NamedTuple):
@@ -22,18 +25,29 @@ class Overload(NamedTuple):
     parameters: range
 
 
-def overloads_named_with(view: View, uses: Iterable[Use]) -> Iterator[list[Overload]]:
-    """For each function that has one of these uses among its parameters, the groups of equal overloads."""
-    source = view.source
-    names = {name for use in uses if (name := _function_around(source, use.token))}
-    for name in sorted(names):
-        groups = defaultdict(list)
-        for token in source.find(name):
-            if overload := _declaration_at(source, token):
-                written = tuple(source.run(qualified_run(source, token)))
-                types = tuple(_type_of(view, each) for each in source.split(overload.parameters))
-                groups[_scope_name(source, token), written, types].append(overload)
-        yield from (group for group in groups.values() if len(group) > 1)
+def overloads_taking(
+    source: Source, catalog: Catalog, types: Iterable[int]
+) -> dict[Identity, list[Overload]]:
+    """For each function that has one of these tokens among its parameters, the groups of equal overloads."""
+    names = {name for token in types if (name := _function_around(source, token))}
+    groups = defaultdict(list)
+    for token in source.find(*names):
+        if overload := _declaration_at(source, token):
+            written = b"".join(source.run(qualified_run(source, token)))
+            parameters = tuple(_type_of(source, catalog, each) for each in source.split(overload.parameters))
+            groups[source.words[token], _scope_name(source, token), written, parameters].append(overload)
+    return groups
+
+
+def runtime_status_overloads(source: Source, catalog: Catalog) -> frozenset[Identity]:
+    """The functions at namespace scope that take a `cudaError_t`."""
+    statuses = source.find(*_STATUS)
+    return frozenset(
+        identity
+        for identity, group in overloads_taking(source, catalog, statuses).items()
+        if not any(map(bytes.isdigit, identity[1]))
+        and any(not _STATUS.isdisjoint(source.run(each.parameters)) for each in group)
+    )
 
 
 def _function_around(source: Source, token: int) -> bytes:
@@ -72,8 +86,7 @@ def _scope_name(source: Source, token: int) -> tuple[bytes, ...]:
     return (source.words[scope.start - 1], *_scope_name(source, scope.start)) if scope else ()
 
 
-def _type_of(view: View, parameter: range) -> bytes:
-    source = view.source
+def _type_of(source: Source, catalog: Catalog, parameter: range) -> bytes:
     stop = next((token for token in parameter if source.words[token] == b"="), parameter.stop)
     tokens = [token for token in range(parameter.start, stop) if source.words[token] not in _QUALIFIERS]
     last = source.words[tokens[-1]] if tokens else b""
@@ -86,8 +99,8 @@ def _type_of(view: View, parameter: range) -> bytes:
         tokens.pop()  # the parameter's name
     words = []
     for token in tokens:
-        twin = view.use_at[token].symbol.twin if token in view.use_at else None
-        words.append(twin.encode() if twin else source.words[token])
+        symbol = catalog.get(display(source.words[token]))
+        words.append(symbol.twin.encode() if symbol and symbol.twin else source.words[token])
     is_indirect = b"*" in words or b"&" in words
     constness = b"const " * (is_indirect and source.words[parameter.start] == b"const")
     return constness + b" ".join(words).replace(b"hipDeviceptr_t", b"void *")

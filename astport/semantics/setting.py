@@ -21,6 +21,10 @@ class Target:
     profile: Profile = field(default_factory=Profile)
 
 
+# What makes a function one in the port: its name, its scopes, its name as written, its parameters' types.
+Identity = tuple[bytes, tuple[bytes, ...], bytes, tuple[bytes, ...]]
+
+
 class Definition(NamedTuple):
     """A project's macro, apart from its file."""
 
@@ -74,5 +78,6 @@ class Setting(NamedTuple):
     guards: tuple[tuple[bytes, bytes], ...] = ()  # include guards that get a new name, and that name
     undefined_on_amd: tuple[bytes, ...] = ()  # macros that only the project's NVIDIA branches define
     supplied_on_amd: tuple[bytes, ...] = ()  # CUDA names that the project's own AMD branches define
+    runtime_overloads: tuple[Identity, ...] = ()  # for cudaError_t, of functions that it names
     # The pieces of its macros that are pasted into CUDA names, each with its new spelling.
     pasted: tuple[tuple[tuple[bytes, bytes, int, bool], bytes], ...] = ()

@@ -6,3 +6,7 @@ void release(CUdeviceptr device);  // expect: NAME_COLLISION
 cudaError_t misaligned() {
   return cudaErrorMisalignedAddress;  // expect: HIP_UNSUPPORTED
 }
+
+template <typename Status> struct Traits;
+template <> struct Traits<cudaError_t> {};
+template <> struct Traits<CUresult> {};  // expect: NAME_COLLISION

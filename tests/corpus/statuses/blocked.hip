@@ -6,3 +6,7 @@ void release(hipDeviceptr_t device);  // expect: NAME_COLLISION
 hipError_t misaligned() {
   return cudaErrorMisalignedAddress;  // expect: HIP_UNSUPPORTED
 }
+
+template <typename Status> struct Traits;
+template <> struct Traits<hipError_t> {};
+template <> struct Traits<hipError_t> {};  // expect: NAME_COLLISION
