@@ -28,6 +28,15 @@ _TWINS = {
     b"CUDA_VERSION": (b"HIP_VERSION", b"ASTPORT_CUDA_VERSION"),
     b"CUDART_VERSION": (b"HIP_VERSION", b"ASTPORT_CUDA_VERSION"),
 }
+# The port always defines a library's version, so its header's guard has to say whether it is there.
+_LIBRARY_GUARDS = {
+    "CUBLAS": "CUBLAS_API_H_",
+    "CUDNN": "CUDNN_H_",
+    "CUFFT": "_CUFFT_H_",
+    "CURAND": "CURAND_H_",
+    "CUSOLVER": "CUSOLVER_COMMON_H_",
+    "CUSPARSE": "CUSPARSE_H_",
+}
 _QUALIFIERS = frozenset((b"__host__", b"__device__", b"__forceinline__", b"inline", b"static", b"constexpr"))
 _DEFINED_TESTS = (b"defined", b"ifdef", b"ifndef", b"elifdef", b"elifndef")
 
@@ -49,6 +58,20 @@ def run(view: View) -> Iterator[Fix]:
         yield Fix(reason, (replace(source.span(token), twin),), needs)
 
     yield from _header_guards(view)
+    yield from _library_tests(view)
+
+
+def _library_tests(view: View) -> Iterator[Fix]:
+    source = view.source
+    for use in view.uses:
+        if use.symbol.compat != "library_versions.h" or not _is_defined_test(view, use.token):
+            continue
+        guard = view.catalog.get(_LIBRARY_GUARDS.get(use.symbol.name.partition("_")[0], ""))
+        if guard and guard.twin and not view.platforms.amd_only(source.starts[use.token]):
+            reason = (
+                f"`{use.symbol.name}` shows that a CUDA header is included; `{guard.twin}` shows its twin"
+            )
+            yield Fix(reason, (replace(source.span(use.token), guard.twin.encode()),), typed=use.typed)
 
 
 def _header_guards(view: View) -> Iterator[Fix]:
