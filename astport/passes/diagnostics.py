@@ -12,6 +12,7 @@ from astport.semantics.view import View
 from astport.syntax.facts import Diagnostic
 
 _QUOTED = re.compile(r"'([\w:]+)'")
+_NAMESPACE = re.compile(r" in namespace '([\w:]+)'")
 _UNKNOWN_NAME = re.compile(
     r"use of undeclared|unknown type name|no (template|member|type) named|call to undeclared"
 )
@@ -44,7 +45,8 @@ def _is_catalogued(view: View, error: Diagnostic) -> bool:
     quoted = _QUOTED.search(error.message) if _UNKNOWN_NAME.match(error.message) else None
     if quoted is None:
         return False
-    name = quoted[1]
+    scope = _NAMESPACE.search(error.message)
+    name = f"{scope[1]}::{quoted[1]}" if scope else quoted[1]
     return bool(view.catalog.get(name)) or name.lower().startswith(("hip", "__hip")) or name == "astport"
 
 
