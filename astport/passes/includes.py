@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from astport import codes
 from astport.catalog import Status, Symbol
-from astport.model import Edit, Fix, display, replace
+from astport.model import Edit, Finding, Fix, Span, display, replace
 from astport.passes.base import Output, Pass
 from astport.semantics.view import View
 from astport.syntax import Branch, Include, Source, markers
@@ -36,8 +36,7 @@ def run(view: View) -> Iterator[Output]:
         twin = _twin(view, include)
         branch = source.branch_at(include.span.start)
         if symbol and symbol.status is Status.UNSUPPORTED:
-            message = f"`{symbol.name}` has no twin in ROCm {view.catalog.rocm}"
-            yield source.finding(codes.HIP_UNSUPPORTED, include.span, symbol.name, message, symbol.advice)
+            yield _no_twin(view, include.span, symbol)
         elif symbol and twin != _spelled(include):
             if any(_encloses(outer, branch) for outer in present.get(twin, ())):
                 yield Fix(f"{twin} is included already", (_removal(source, include),))
@@ -46,6 +45,36 @@ def run(view: View) -> Iterator[Output]:
                 fix = Fix(f"`{symbol.name}` is {twin} in HIP", (replace(include.span, text.encode()),))
                 yield fix._replace(needs=(symbol.compat,) if symbol.compat else ())
         present.setdefault(twin, []).append(branch)
+    yield from _named_elsewhere(view)
+
+
+def _named_elsewhere(view: View) -> Iterator[Output]:
+    """`__has_include(<cuda_fp16.h>)`, and `#define HEADER <cuda_fp16.h>` for a later `#include HEADER`."""
+    source = view.source
+    tested = [
+        range(token + 2, closing)
+        for token in source.find(b"__has_include")
+        if source.words[token + 1] == b"(" and (closing := source.partner(token + 1))
+    ]
+    defined = [each.body for each in source.macros if each.body and source.words[each.body.start] == b"<"]
+    for tokens in (*tested, *defined):
+        span, name = source.span(tokens), source.spelling(tokens)[1:-1]
+        symbol = None if name in view.setting.project_includes else view.catalog.header(display(name))
+        if symbol is None or view.platforms.amd_only(span.start):
+            continue
+        if symbol.twin is None:
+            if tokens in defined:
+                yield _no_twin(view, span, symbol)
+        elif (twin := _twin_of(view, symbol)) != f"<{display(name)}>":
+            needs = (symbol.compat,) if symbol.compat else ()
+            yield Fix(
+                f"`{symbol.name}` is {twin} in HIP", (replace(span, twin.encode()),), needs, typed=False
+            )
+
+
+def _no_twin(view: View, span: Span, header: Symbol) -> Finding:
+    message = f"`{header.name}` has no twin in ROCm {view.catalog.rocm}"
+    return view.source.finding(codes.HIP_UNSUPPORTED, span, header.name, message, header.advice)
 
 
 def add_needed(view: View, fixes: Iterable[Fix]) -> Iterator[Fix]:
@@ -115,11 +144,13 @@ def _spell(view: View, need: str) -> str:
 def _twin(view: View, include: Include) -> str:
     """The header that the port has in this include's place."""
     symbol = _toolkit_header(view, include)
-    if symbol is None or symbol.twin is None:
-        return _spelled(include)
-    if symbol.compat:
-        return _spell(view, symbol.compat)
-    return f"<{symbol.twin}>" if symbol.twin else RUNTIME
+    return _spelled(include) if symbol is None or symbol.twin is None else _twin_of(view, symbol)
+
+
+def _twin_of(view: View, header: Symbol) -> str:
+    if header.compat:
+        return _spell(view, header.compat)
+    return f"<{header.twin}>" if header.twin else RUNTIME
 
 
 def _lacks_runtime(view: View) -> bool:
