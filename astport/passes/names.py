@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cache
 
 from astport import codes
 from astport.catalog import Kind, Status
 from astport.model import Finding, Fix, Span, replace
 from astport.passes.base import Output, Pass
+from astport.semantics.collisions import own_extents
 from astport.semantics.twins import needs_of
 from astport.semantics.uses import Use
 from astport.semantics.view import View
@@ -19,6 +21,7 @@ _CONDITIONS = (b"if", b"elif", b"ifdef", b"ifndef", b"elifdef", b"elifndef", b"u
 
 def run(view: View) -> Iterator[Output]:
     shims = _shims(view)
+    hiding = cache(lambda twin: own_extents(view, twin.encode()))
     taken = range(0)
     # From the right, so that a member whose twin lives elsewhere takes its qualifiers with it.
     for use in reversed(view.uses):
@@ -37,7 +40,20 @@ def run(view: View) -> Iterator[Output]:
         else:
             tokens, text = _new_spelling(view, use)
             taken = tokens
+            if _is_looked_up_here(view, use) and any(use.token in extent for extent in hiding(text)):
+                text = f"::{text}"
             yield from _rename(view, use, tokens, text)
+
+
+def _is_looked_up_here(view: View, use: Use) -> bool:
+    """Whether a local or a member with the twin's name would take this use."""
+    return (
+        use.symbol.status is Status.RENAMED
+        and use.symbol.kind in (Kind.FUNCTION, Kind.ENUMERATOR, Kind.TYPE)
+        and "::" not in use.symbol.name
+        and view.source.before(use.token) != b"::"
+        and "c" not in view.setting.languages
+    )
 
 
 def _is_meant_for_hip(view: View, use: Use) -> bool:
@@ -71,6 +87,10 @@ def _rename(view: View, use: Use, tokens: range, text: str) -> Iterator[Output]:
     if "::" in text and _is_macro_name(view, use.token):
         return  # a qualified name cannot be defined or tested
     span = source.span(tokens)
+    if "::" in text and view.setting.languages == ("c",) and not source.branch_at(span.start):
+        message = f"`{symbol.name}` has no twin in ROCm {view.catalog.rocm}, and astport's is for C++"
+        yield source.finding(codes.HIP_UNSUPPORTED, span, symbol.name, message, "Compile this file as C++.")
+        return
     yield Fix(f"`{symbol.name}` is `{symbol.twin}` in HIP", (replace(span, text.encode()),), needs, use.typed)
     if use.is_mixed:
         message = f"the project overloads `{symbol.name}`; this call now goes to `{symbol.twin}` alone"

@@ -40,12 +40,19 @@ def _meet(view: View, rival: str, theirs: tuple[str, bool], ours: tuple[str, boo
 
 
 def _is_hidden_by_a_local(view: View, token: int, rival: bytes) -> bool:
+    is_qualified = view.source.words[token - 1] in (b".", b"->", b"::")
+    return not is_qualified and any(token in extent for extent in own_extents(view, rival))
+
+
+def own_extents(view: View, word: bytes) -> list[range]:
+    """The runs of tokens in which a local or a member of this file has this name."""
     source = view.source
-    if source.words[token - 1] in (b".", b"->", b"::"):
-        return False
-    for other in source.index[rival]:
-        offset = source.starts[other]
-        is_declared = view.facts.at(Declaration, offset) or declares(source, other, Kind.VARIABLE)
-        if is_declared and not view.platforms.amd_only(offset) and token in (extent_of(source, other) or ()):
-            return True
-    return False
+    declarations = (
+        token
+        for token in source.find(word)
+        if view.facts.at(Declaration, source.starts[token])
+        or declares(source, token, Kind.VARIABLE)
+        or declares(source, token, Kind.FUNCTION)
+    )
+    own = (token for token in declarations if not view.platforms.amd_only(source.starts[token]))
+    return [extent for token in own if (extent := extent_of(source, token))]
