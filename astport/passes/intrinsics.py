@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from astport.model import Fix
 from astport.passes.base import Output, Pass, Settled
+from astport.semantics.halves import compares_halves
 from astport.semantics.view import View
 from astport.syntax.facts import Category, Origin, Reference
 
@@ -43,6 +44,8 @@ def run(view: View) -> Iterator[Output]:
         if calls:
             yield Fix(f"HIP lacks an overload of `{source.words[calls[0]].decode()}`", (), (header,))
         yield from (Settled(source.span(call)) for call in calls)
+    if compares_halves(source):
+        yield Fix("HIP compares halves otherwise than CUDA", (), ("half_operators.h",), typed=False)
 
 
 def _calls_the_toolkit(view: View, token: int) -> bool:

@@ -1,0 +1,31 @@
+// The comparison operators on half and on pairs for which HIP's give other results than CUDA's.
+//
+// HIP's `<=` and `>=` on half hold for a NaN. On pairs, CUDA's hold only if they do for both elements.
+#ifndef ASTPORT_HALF_OPERATORS_H
+#define ASTPORT_HALF_OPERATORS_H
+
+#include "half_math.h"
+#include "operators.h"
+
+#ifdef __HIPCC__
+
+#define ASTPORT_COMPARE(T, op, function) \
+  __host__ __device__ inline bool ASTPORT_PREFERRED operator op(const T& a, const T& b) { return astport::function(a, b); }
+
+#ifndef __HIP_NO_HALF_OPERATORS__
+ASTPORT_COMPARE(__half, <=, hle)
+ASTPORT_COMPARE(__half, >=, hge)
+ASTPORT_COMPARE(__half2, <=, hble2)
+ASTPORT_COMPARE(__half2, >=, hbge2)
+ASTPORT_COMPARE(__half2, !=, hbneu2)
+#endif
+ASTPORT_COMPARE(__hip_bfloat162, <, hblt2)
+ASTPORT_COMPARE(__hip_bfloat162, >, hbgt2)
+ASTPORT_COMPARE(__hip_bfloat162, <=, hble2)
+ASTPORT_COMPARE(__hip_bfloat162, >=, hbge2)
+ASTPORT_COMPARE(__hip_bfloat162, !=, hbneu2)
+
+#undef ASTPORT_COMPARE
+
+#endif  // __HIPCC__
+#endif  // ASTPORT_HALF_OPERATORS_H
