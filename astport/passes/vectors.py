@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from astport.model import Edit, Fix, insert, wrap
-from astport.passes.base import Output, Pass, Settled
+from astport.passes.base import Output, Pass
 from astport.semantics.view import View
 from astport.syntax import Source, is_identifier
 from astport.syntax.facts import VectorList
@@ -21,6 +21,21 @@ def run(view: View) -> Iterator[Output]:
     if "cuda" in view.setting.languages:
         yield from _tags(view)
         yield from _whole_indexes(view)
+    if _may_take_a_vector_apart(view.source):
+        yield Fix("HIP's vector types have no structured bindings", (), ("vector_bindings.h",), typed=False)
+
+
+def _may_take_a_vector_apart(source: Source) -> bool:
+    """Whether the file has a structured binding, and names a vector type of as many components."""
+    ranks = set()
+    for token in source.find(b"auto"):
+        opening = token + 1
+        while source.words[opening] in (b"const", b"&", b"&&"):
+            opening += 1
+        if source.words[opening] == b"[":
+            ranks.add(len(source.arguments(opening) or ()))
+    names = (name.encode() for name, vector in VECTORS.items() if vector.rank in ranks)
+    return any(name in source.index or b"make_" + name in source.index for name in names)
 
 
 def _tags(view: View) -> Iterator[Fix]:
@@ -49,8 +64,6 @@ def _whole_indexes(view: View) -> Iterator[Output]:
             if is_code and not is_wrapped and not view.platforms.amd_only(source.starts[token]):
                 edits = wrap(source.span(token), b"astport::index(", b")")
                 yield Fix(f"HIP's `{name.decode()}` is no `uint3`", edits, ("index.h",), typed=False)
-                if source.words[token - 1] == b"=":
-                    yield Settled(source.span(token - 2))  # clang cannot copy its own into an `auto`
 
 
 def _is_declared(source: Source, token: int) -> bool:
