@@ -12,7 +12,7 @@ from astport.frontend.arguments import (
     is_resolved,
     written_arguments,
 )
-from astport.frontend.declarations import Owners, is_global, scope_names
+from astport.frontend.declarations import Owners, is_global, qualified_name, scope_names
 from astport.frontend.libclang import Cursor, Kind, cindex, ids, overloads
 from astport.syntax.facts import Argument, Category, Launch, Origin
 
@@ -80,14 +80,9 @@ def _parameter_types(kernel: Cursor | None) -> list[Any]:
     function = kernel.type
     if function.get_canonical().kind == cindex.TypeKind.POINTER:
         function = function.get_canonical().get_pointee()
-    is_function = function.get_canonical().kind == cindex.TypeKind.FUNCTIONPROTO
-    if not is_function:
-        return []
-    return list(
-        (
-            function if function.kind == cindex.TypeKind.FUNCTIONPROTO else function.get_canonical()
-        ).argument_types()
-    )
+    if function.kind != cindex.TypeKind.FUNCTIONPROTO:  # A plain one keeps its parameters' typedefs.
+        function = function.get_canonical()
+    return list(function.argument_types()) if function.kind == cindex.TypeKind.FUNCTIONPROTO else []
 
 
 def _is_dependent(clang_type: Any) -> bool:
@@ -114,7 +109,7 @@ def _alias(declared: Any, owners: Owners) -> str:
     alias = declared.get_declaration()
     if alias is None or alias._kind_id not in _ALIASES or not is_global(alias):
         return ""
-    name = "::".join([*scope_names(alias), alias.spelling])
+    name = qualified_name(alias)
     is_plain = _STANDARD_ALIAS.fullmatch(name) or owners.origin(alias) is not Origin.OTHER
     return name if is_plain or not name.startswith(("std::", "_")) else ""
 

@@ -38,7 +38,7 @@ def run(view: View) -> Iterator[Output]:
 def _is_whole(view: View, span: Span) -> bool:
     """An expression that starts in a macro's argument and ends in its body has no text of its own."""
     source = view.source
-    tokens = range(source.token_at(span.start), source.token_at(span.end))
+    tokens = source.within(span)
     outside = [source.words[token] for token in source.top_level(tokens)]
     closed = all(
         (source.partner(token) or token) in tokens for token in tokens if source.words[token] == b"("

@@ -4,15 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from astport.model import Fix, Span, insert, replace, wrap
-from astport.passes.base import Output, Pass, Settled
+from astport.model import Fix, replace, wrap
+from astport.passes.base import Output, Pass
 from astport.semantics.view import View
 
 # These only guide nvcc's optimiser. Those in the second group take an argument.
 _HINTS = (b"__grid_constant__", b"__nv_pure__", b"__inline_hint__")
 _REGISTER_LIMITS = (b"__maxnreg__", b"__local_maxnreg__")
-_MEMORIES = {b"__shared__", b"__device__", b"__constant__", b"__managed__"}
-_SPECIFIERS = {*_MEMORIES, b"static", b"extern", b"const", b"volatile"}
 
 
 def run(view: View) -> Iterator[Output]:
@@ -23,42 +21,23 @@ def run(view: View) -> Iterator[Output]:
     for token in _uses(view, *_HINTS, *_REGISTER_LIMITS):
         last = source.partner(token + 1) if source.words[token] in _REGISTER_LIMITS else token
         if last is not None:
-            gap = source.gaps[last + 1]
-            span = Span(source.starts[token], source.end(last) + len(gap) - len(gap.lstrip(b" \t")))
-            yield Fix(f"`{source.words[token].decode()}` is a hint that HIP lacks", (replace(span, b""),))
+            edit = source.removal(range(token, last + 1))
+            yield Fix(f"`{source.words[token].decode()}` is a hint that HIP lacks", (edit,))
     for token in _uses(view, b"__builtin_align__"):
         yield Fix("`__builtin_align__` is `__align__` in HIP", (replace(source.span(token), b"__align__"),))
-    for token in _uses(view, b"alignas"):
-        yield from _alignas(view, token)
-
-
-def _alignas(view: View, token: int) -> Iterator[Output]:
-    """nvcc takes `__shared__ alignas(16) float x`. In C++ `alignas` comes before every specifier."""
-    source = view.source
-    first = token
-    while source.before(first) in _SPECIFIERS and source.words[first - 1] in _SPECIFIERS:
-        first -= 1
-    specifiers = source.run(range(first, token))
-    if not _MEMORIES.isdisjoint(specifiers) and (closing := source.partner(token + 1)):
-        removal = replace(Span(source.starts[first], source.starts[token]), b"")
-        insertion = insert(source.end(closing), b" " + b" ".join(specifiers))
-        yield Fix("clang wants `alignas` before the specifiers", (removal, insertion))
-        yield Settled(source.span(token))
 
 
 def _uses(view: View, *words: bytes) -> Iterator[int]:
     """Not where the project defines or tests the name itself, and not in code that is written for AMD."""
     source = view.source
     for token in source.find(*words):
-        macro = source.macro_at(token)
-        is_code = token in macro.body if macro else source.directive_at(token) is None
-        if is_code and not view.platforms.amd_only(source.starts[token]):
+        if source.is_compiled(token) and not view.platforms.amd_only(source.starts[token]):
             yield token
 
 
 def _launch_bounds(view: View, token: int) -> Iterator[Fix]:
     source = view.source
-    closing = source.partner(token + 1) if source.words[token + 1] == b"(" else None
+    closing = source.closing_parenthesis(token + 1)
     if closing is None or source.words[token + 2] == b"ASTPORT_FROM_CUDA_BOUNDS":
         return
     inside = range(token + 2, closing)

@@ -44,9 +44,7 @@ def run(view: View) -> Iterator[Output]:
 
 def _registers(source: Source) -> Iterator[Fix]:
     for token in source.find(b"register"):
-        macro = source.macro_at(token)
-        is_code = token in macro.body if macro else not source.directive_at(token)
-        if is_code and not _is_pinned(source, token):
+        if source.is_compiled(token) and not _is_pinned(source, token):
             yield Fix("C++17 has no `register`", (source.removal(token),))
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Iterator
 
 from astport.model import Edit, Fix, display, wrap
@@ -13,6 +14,7 @@ from astport.syntax.facts import Category
 
 _ARITHMETIC = frozenset(b"+ - * / %".split())
 _INTEGER_TYPES = frozenset(b"int unsigned long short size_t int32_t uint32_t int64_t uint64_t uint".split())
+_SIZE_TYPES = _INTEGER_TYPES | {b"dim3", b"auto"}
 
 
 def run(view: View) -> Iterator[Fix]:
@@ -53,28 +55,27 @@ def _is_integer(source: Source, tokens: range) -> bool:
         return True
     if len(tokens) > 1 or source.macro_at(tokens.start):
         return False
-    mentions = (source.words[token - 1] for token in source.find(words[0]) if token < tokens.start)
-    declared = [word for word in mentions if word in _INTEGER_TYPES or word in (b"dim3", b"auto")]
-    return bool(declared) and declared[-1] in _INTEGER_TYPES
+    mentions = source.find(words[0])
+    earlier = (mentions[at] for at in reversed(range(bisect_left(mentions, tokens.start))))
+    types = (source.words[token - 1] for token in earlier)
+    return next((word for word in types if word in _SIZE_TYPES), None) in _INTEGER_TYPES
 
 
 def _minimal(source: Source, role: str, operand: Operand) -> Iterator[Fix]:
     tokens = operand.tokens
-    is_call = source.words[tokens.start] == b"dim3" and source.words[tokens.start + 1] == b"("
-    sizes = (
-        source.arguments(tokens.start + 1)
-        if is_call and source.partner(tokens.start + 1) == tokens[-1]
-        else None
+    is_call = (
+        source.words[tokens.start] == b"dim3" and source.closing_parenthesis(tokens.start + 1) == tokens[-1]
     )
+    sizes = source.arguments(tokens.start + 1) if is_call else None
     if not sizes or not all(source.run(size) in ([b"1"], [b"1u"], [b"1U"]) for size in sizes[1:]):
         return
     first, whole = source.span(sizes[0]), source.span(tokens)
     dropped = source.text[whole.start : first.start] + source.text[first.end : whole.end]
     # The brackets also shield commas from the macro, and the text around may hold a comment.
-    is_plain = len(source.split(sizes[0], templates=False)) == 1 and b"__VA_ARGS__" not in source.run(
+    may_hold_commas = len(source.split(sizes[0], templates=False)) > 1 or b"__VA_ARGS__" in source.run(
         sizes[0]
     )
-    if is_plain and b"/" not in dropped and not source.macro_at(tokens.start):
+    if not may_hold_commas and b"/" not in dropped and not source.macro_at(tokens.start):
         edits = (Edit(whole.start, first.start, b""), Edit(first.end, whole.end, b""))
         reason = f"the {role} has one dimension, `{display(source.spelling(sizes[0]))}`"
         yield Fix(reason, edits, typed=bool(operand.seen))

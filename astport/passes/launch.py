@@ -32,11 +32,8 @@ def _lookup(view: View, site: LaunchSite) -> Iterator[Output]:
     name, span = source.words[callee.start], source.span(callee.start)
     if not site.is_out_of_sight and not any(each.may_need_adl for each in site.seen):
         return
-    homes = [
-        home
-        for kernel, home in view.setting.kernels
-        if kernel == name and source.words[callee.start + 1] != b"::"
-    ]
+    is_unqualified = source.words[callee.start + 1] != b"::"
+    homes = [home for kernel, home in view.setting.kernels if kernel == name and is_unqualified]
     types = " ".join(argument.type.canonical for each in site.seen for argument in each.arguments)
     inside = b"::".join(enclosing_namespaces(source, callee.start)) + b"::"
     unseen = [
@@ -120,9 +117,7 @@ def _may_expose_comma(view: View, callee: range) -> bool:
     source = view.source
     macro = source.macro_at(callee.start)
     parameters = (macro and macro.parameters) or ()
-    is_supplied = source.words[callee.start] != b"(" and any(
-        word in parameters for word in source.run(callee)
-    )
+    is_supplied = source.words[callee.start] != b"(" and not set(parameters).isdisjoint(source.run(callee))
     return is_supplied or _has_bare_comma(source, callee)
 
 

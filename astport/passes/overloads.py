@@ -105,9 +105,8 @@ def _addresses(view: View) -> Iterator[Fix]:
         if is_called or use.is_mixed or not _OVERLOADED_IN_HIP.fullmatch(symbol.twin or ""):
             continue
         head = b"".join(source.words[max(name.start - 8, 0) : name.start])
-        if not (found := _WANTS_ONE_FUNCTION.search(head)) or view.platforms.amd_only(
-            source.starts[use.token]
-        ):
+        found = _WANTS_ONE_FUNCTION.search(head)
+        if not found or view.platforms.amd_only(source.starts[use.token]):
             continue
         plain = (symbol.twin_signatures or symbol.signatures)[0]
         pointer = translated(view.catalog, f"{plain.result} (*)({', '.join(plain.parameters)})")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -47,7 +48,7 @@ def translate(view: View) -> Translation:
     findings = [each for each in outputs if isinstance(each, Finding)]
 
     off = list(markers.switched_off(source))
-    notes = list(_left_alone(source, off, fixes, view))
+    notes = list(_left_alone(view, off, fixes)) if off else []
     exempt = Regions(off)
     findings = [
         each
@@ -124,14 +125,12 @@ def _claims(outputs: Sequence[Output]) -> Iterator[Span]:
             yield from (Span(edit.start, edit.end) for edit in output.edits if edit.end > edit.start)
 
 
-def _left_alone(
-    source: Source, regions: Sequence[Span], fixes: Sequence[Fix], view: View
-) -> Iterator[Finding]:
+def _left_alone(view: View, regions: Sequence[Span], fixes: Sequence[Fix]) -> Iterator[Finding]:
+    source = view.source
+    starts = (fix.edits[0].start for fix in fixes if fix.edits)
+    offsets = sorted(offset for offset in starts if not view.platforms.nvidia_only(offset))
     for region in regions:
-        offsets = (fix.edits[0].start for fix in fixes if fix.edits)
-        if count := sum(
-            region.holds(offset) and not view.platforms.nvidia_only(offset) for offset in offsets
-        ):
+        if count := bisect_left(offsets, region.end) - bisect_left(offsets, region.start):
             marker = Span(region.start, region.start + len(markers.PREFIX))
             yield source.finding(
                 codes.LEFT_ALONE, marker, "astport: off", f"edits withheld in this region: {count}"

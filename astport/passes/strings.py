@@ -94,13 +94,13 @@ def _strings_in(source: Source, tokens: range, followed: set[bytes], depth: int)
 def _value_after(source: Source, name: int) -> range:
     if source.words[name - 1] == b"define" and (macro := source.macro_at(name)):
         return macro.body
-    start = (source.partner(name + 1) or name if source.words[name + 1] == b"[" else name) + 1
+    start = source.across(name + 1, b"[") + 1 if source.words[name + 1] == b"[" else name + 1
     is_declared = source.words[name - 1] == b"string" and source.words[start] in (b"(", b"{")
     if source.words[start] not in (b"=", b"+=", b":") and not is_declared:
         return range(0)
     end = start
     while source.words[end] not in (b";", b"", b")"):
-        end = (source.partner(end) or end if source.words[end] in (b"(", b"{") else end) + 1
+        end = source.across(end, b"(", b"{") + 1
     return range(start, end)
 
 

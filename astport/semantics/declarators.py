@@ -23,8 +23,10 @@ def declares(source: Source, token: int, kind: Kind) -> bool:
         return after in (b"{", b":", b"final")
     if before == b"using":
         return after == b"="
-    if before == b"}" or before in (b"{", b","):
-        return after == b";" if before == b"}" and kind is Kind.TYPE else _is_enumerator(source, token)
+    if before == b"}" and kind is Kind.TYPE:
+        return after == b";"  # `typedef struct {...} name;`
+    if before in (b"{", b",", b"}"):
+        return _is_enumerator(source, token)
     type_end = token - 1
     while source.words[type_end] in (b"*", b"&") and type_end > 0:
         type_end -= 1
@@ -82,7 +84,7 @@ def _function_with_parameter(source: Source, token: int) -> range | None:
     """If the token is inside round brackets: them, and the body that follows."""
     position = token
     while (word := source.words[position]) not in (b")", b";", b"{", b"}", b""):
-        position = (source.partner(position) or position if word in (b"(", b"[") else position) + 1
+        position = source.across(position, b"(", b"[") + 1
     if word != b")":
         return None
     while source.words[position] not in (b"{", b";", b""):

@@ -65,15 +65,12 @@ def operands(
         # The parts before the first one that may stand for several still line up.
         spread = (at for at, part in enumerate(parts) if not hidden_commas.isdisjoint(source.run(part)))
         aligned = min(next(spread, 0), *map(len, parses))
-    return tuple(
-        Operand(
-            part,
-            tuple(arguments[at] for arguments in parses)
-            if at < aligned and source.run(part)[-1:] not in ([b"..."], [b"__VA_ARGS__"])
-            else (),
-        )
-        for at, part in enumerate(parts)
-    )
+    found = []
+    for at, part in enumerate(parts):
+        is_pack = source.run(part)[-1:] in ([b"..."], [b"__VA_ARGS__"])
+        seen = tuple(arguments[at] for arguments in parses) if at < aligned and not is_pack else ()
+        found.append(Operand(part, seen))
+    return tuple(found)
 
 
 def _split_as_parsed(source: Source, tokens: range, arguments: Sequence[Argument]) -> list[range]:
@@ -100,10 +97,7 @@ def _is_statement(source: Source, chevrons: Chevrons, seen: Sequence[Launch]) ->
         return all(each.is_statement for each in seen)
     if before == b":":
         return _follows_label(source, chevrons.callee.start - 1)
-    if before == b")" and source.run(range(chevrons.callee.start - 3, chevrons.callee.start - 1)) == [
-        b"(",
-        b"void",
-    ]:
+    if source.words[chevrons.callee.start - 3 : chevrons.callee.start] == [b"(", b"void", b")"]:
         return False
     return after == b";"  # an open-ended macro may be used in an expression
 

@@ -33,9 +33,7 @@ class Narrowing:
             return None
         listed = self._values_in(scope).get(token) if scope else None
         value = listed or self._macro_argument(token)
-        if value is None or not self._not_one_value.isdisjoint(
-            source.words[at] for at in source.top_level(value)
-        ):
+        if value is None or any(source.words[at] in self._not_one_value for at in source.top_level(value)):
             return None
         target, alias = targets.pop()
         reason = "braces do not narrow a value"
@@ -92,8 +90,8 @@ def _is_only_listed(body: Sequence[bytes], parameter: bytes) -> bool:
             brackets.append(word)
         elif word in (b")", b"]", b"}") and len(brackets) > 1:
             brackets.pop()
-        elif word == parameter and not (
-            brackets[-1] == b"{" and before in (b"{", b",") and after in _ENDS_A_VALUE
-        ):
-            return False
+        elif word == parameter:
+            is_whole_value = before in (b"{", b",") and after in _ENDS_A_VALUE
+            if brackets[-1] != b"{" or not is_whole_value:
+                return False
     return True

@@ -58,9 +58,8 @@ class Operators:
 
     def _read(self, keyword: int) -> _Declared | None:
         source = self._source
-        if b"(" not in source.words[keyword + 2 : keyword + 5] or self._view.platforms.amd_only(
-            source.starts[keyword]
-        ):
+        is_function = b"(" in source.words[keyword + 2 : keyword + 5]
+        if not is_function or self._view.platforms.amd_only(source.starts[keyword]):
             return None
         opening = source.words.index(b"(", keyword + 2)
         parameters, last = source.arguments(opening), source.partner(opening)
@@ -68,7 +67,7 @@ class Operators:
             return None
         while source.words[last] not in (b"{", b";", b""):
             last += 1
-        last = source.partner(last) or last if source.words[last] == b"{" else last
+        last = source.across(last, b"{")
         symbol = b"".join(source.words[keyword + 1 : opening])
         return _Declared(
             keyword, symbol, parameters, last, self._view.facts.at(Operator, source.starts[keyword])
@@ -173,14 +172,13 @@ class Operators:
 def _is_template(seen: Operator) -> bool:
     """Whether it takes any type, with at most a scalar beside it."""
     others = [each for each in seen.operands if not _TEMPLATE_PARAMETER.fullmatch(each.canonical)]
-    return len(seen.operands) == 2 > len(others) and all(each.category in _SCALARS for each in others)
+    return len(seen.operands) == 2 and len(others) < 2 and all(each.category in _SCALARS for each in others)
 
 
 def _instance(symbol: str, template: Sequence[Type], operands: Sequence[Type]) -> str:
     """The text that makes one use of a template win. Empty unless it is for vectors and scalars."""
-    if all(each.category in _SCALARS for each in operands) or not all(
-        each.canonical in VECTORS or each.category in _SCALARS for each in operands
-    ):
+    others = [each for each in operands if each.category not in _SCALARS]
+    if not others or not all(each.canonical in VECTORS for each in others):
         return ""
     left, right = (each.canonical for each in operands)
     deduced = [_TEMPLATE_PARAMETER.fullmatch(each.canonical) for each in template]
@@ -213,10 +211,7 @@ def _with_scalar(declared: _Declared, seen: Operator) -> tuple[tuple[object, ...
         for side in (0, 1):
             scalar, vector = seen.operands[side], seen.operands[1 - side]
             if scalar.category in _SCALARS and vector.canonical in VECTORS:
-                is_assignment_to_scalar = side == 0 and declared.symbol in _COMPOUND
-                return (
-                    None
-                    if is_assignment_to_scalar
-                    else ((declared.symbol, side, vector.canonical), scalar.canonical)
-                )
+                if side == 0 and declared.symbol in _COMPOUND:
+                    return None  # it assigns to the scalar
+                return (declared.symbol, side, vector.canonical), scalar.canonical
     return None

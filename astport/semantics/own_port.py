@@ -48,18 +48,16 @@ def read_own_port(platforms: Platforms, catalog: Catalog) -> OwnPort:
     amd_macros = {macro.name for macro in live if _NAMED_FOR_AMD.fullmatch(macro.name)}
     amd_macros -= {macro.name for macro in live if not platforms.amd_only(macro.directive.span.start)}
     conditions = (platforms.tested(group) for group in platforms.groups if group[0] is not source.guard)
+    amd_includes = (include.span for include in source.includes if platforms.amd_only(include.span.start))
+    implied = (macro.name for macro in live if macro.name in amd_macros and _is_implied(platforms, macro))
     return OwnPort(
-        frozenset(filter(is_identifier, set().union(*conditions))),
-        {
-            each.span.start: path_at(each.span)
-            for each in source.includes
-            if platforms.amd_only(each.span.start)
-        },
-        path_at(source.span(aliases[0].directive.operands.start)) if is_shim else None,
-        frozenset(amd_macros),
-        frozenset(macro.name for macro in live if macro.name in amd_macros and _is_implied(platforms, macro)),
-        platforms.detects_compilers,
-        bool(source.find(*HIP_COMPILER_MACROS)) and not platforms.detects_compilers,
+        tested=frozenset(filter(is_identifier, set().union(*conditions))),
+        includes={span.start: path_at(span) for span in amd_includes},
+        shim=path_at(source.span(aliases[0].directive.operands.start)) if is_shim else None,
+        amd_macros=frozenset(amd_macros),
+        implied=frozenset(implied),
+        detects_compilers=platforms.detects_compilers,
+        wants_hip_compiler=bool(source.find(*HIP_COMPILER_MACROS)) and not platforms.detects_compilers,
     )
 
 

@@ -53,12 +53,10 @@ def pastes_in(source: Source, macros: Macros) -> Iterator[Paste]:
 def _pastes(
     macros: Macros, definition: Definition, arguments: Sequence[Piece | None], depth: int
 ) -> Iterator[Paste]:
-    given = {
-        parameter: piece._replace(is_shared=True)
-        if piece and not piece.macro and definition.body.count(parameter) > 1
-        else piece
-        for parameter, piece in zip(definition.parameters or (), arguments, strict=False)
-    }
+    given = dict(zip(definition.parameters or (), arguments, strict=False))
+    for parameter, piece in given.items():
+        if piece and not piece.macro and definition.body.count(parameter) > 1:
+            given[parameter] = piece._replace(is_shared=True)
     pieces = [
         given.get(word) if word in (definition.parameters or ()) else Piece(word, definition.name, position)
         for position, word in enumerate(definition.body)

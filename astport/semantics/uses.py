@@ -45,7 +45,7 @@ def is_code(source: Source, token: int) -> bool:
     return not directive or directive.keyword not in _NO_CODE
 
 
-class Resolver:
+class UseFinder:
     def __init__(
         self, source: Source, facts: Facts, setting: Setting, catalog: Catalog, macros: Macros
     ) -> None:
@@ -103,9 +103,8 @@ class Resolver:
         if not is_code(source, token):
             return False
         macro = source.macro_at(token)
-        return token not in self._unexpanded and not (
-            macro and source.words[token] in (macro.parameters or ())
-        )
+        is_parameter = macro and source.words[token] in (macro.parameters or ())
+        return not is_parameter and token not in self._unexpanded
 
     def _as_written(self, token: int) -> Symbol | None:
         source = self._source
@@ -119,14 +118,15 @@ class Resolver:
             opened = (self._catalog.get(f"{scope}::{name}") for scope in self._used_namespaces)
             symbol = next(filter(None, opened), None)
         if symbol and symbol.kind is Kind.NAMESPACE:
-            is_scope = source.after(token) == b"::" or source.words[written.start - 1] == b"namespace"
-            is_alias_target = (
-                source.words[written.start - 1] == b"=" and source.words[written.start - 3] == b"namespace"
-            )
-            return (
-                symbol if (is_scope and source.after(token) not in (b"{", b"=")) or is_alias_target else None
-            )
+            return symbol if self._names_a_namespace(written) else None
         return symbol
+
+    def _names_a_namespace(self, written: range) -> bool:
+        """As a qualifier, in a using-directive or as an alias's target, but not where one is declared."""
+        words, after = self._source.words, self._source.after(written[-1])
+        is_alias_target = words[written.start - 1] == b"=" and words[written.start - 3] == b"namespace"
+        is_scope = after == b"::" or words[written.start - 1] == b"namespace"
+        return is_alias_target or (is_scope and after not in (b"{", b"="))
 
     @cached_property
     def _used_namespaces(self) -> list[str]:

@@ -9,7 +9,7 @@ from astport.semantics.launches import LaunchSite, Operand, operands, read_launc
 from astport.semantics.macros import Macros
 from astport.semantics.platforms import CUDA_MACROS, Platforms
 from astport.semantics.setting import Setting, Target
-from astport.semantics.uses import Resolver, Use
+from astport.semantics.uses import Use, UseFinder
 from astport.syntax import Source
 from astport.syntax.chevrons import find_chevrons
 from astport.syntax.conditions import Known, integer_value
@@ -35,7 +35,7 @@ class View:
     @cached_property
     def uses(self) -> list[Use]:
         """Each use of a catalogued name that needs work, in order."""
-        return Resolver(self.source, self.facts, self.setting, self.catalog, self.macros).uses()
+        return UseFinder(self.source, self.facts, self.setting, self.catalog, self.macros).uses()
 
     @cached_property
     def use_at(self) -> dict[int, Use]:
@@ -64,7 +64,7 @@ class View:
         opening = name + 1
         if source.words[opening] == b"<":
             opening = (source.closing_angle(opening) or opening) + 1
-        closing = source.partner(opening) if source.words[opening] == b"(" else None
+        closing = source.closing_parenthesis(opening)
         if closing is None:
             return None
         parses = [call.arguments for call in self.facts.at(Call, source.starts[name])]
@@ -91,7 +91,7 @@ class View:
             directive = source.directive_at(token)
             limit = directive.tokens.stop if directive else len(source.words) - 1
             while token < limit and source.words[token] not in (b"{", b";", b"}", b"="):
-                token = (source.partner(token) or token if source.words[token] == b"(" else token) + 1
+                token = source.across(token, b"(") + 1
                 token += source.words[token - 1] == b"operator"
             if token < limit and source.words[token] == b"{" and (closing := source.partner(token)):
                 spans.append(Span(source.starts[token], source.end(closing)))

@@ -161,8 +161,8 @@ def _surroundings(source: Source, token: int) -> range:
     scope = source.scope_at(token) or range(token, token)
     if branch is None:
         return scope
-    start, end = map(source.token_at, branch.body)
-    return range(max(scope.start, start), min(scope.stop, end))
+    body = source.within(branch.body)
+    return range(max(scope.start, body.start), min(scope.stop, body.stop))
 
 
 def _loops_from(source: Source, start: int) -> Regions:

@@ -26,22 +26,18 @@ def find_chevrons(source: Source) -> list[Chevrons]:
     found = []
     words = source.words
     for opening in source.find(b"<"):
-        if (
-            words[opening + 1] != b"<"
-            or words[opening + 2] != b"<"
-            or words[opening - 1] in (b"operator", b"<")
-        ):
+        is_triple = words[opening + 1] == b"<" and words[opening + 2] == b"<"
+        if not is_triple or words[opening - 1] in (b"operator", b"<"):
             continue
         macro = source.macro_at(opening)
         limits = macro.body if macro else range(len(words) - 1)
         closing = _closing(source, opening + 3, limits.stop)
         if closing is None:
             continue
-        end = source.partner(closing + 3) if closing + 3 in limits and words[closing + 3] == b"(" else None
+        end = source.closing_parenthesis(closing + 3) if closing + 3 in limits else None
         call = range(closing + 3, end + 1) if end is not None and end in limits else None
-        found.append(
-            Chevrons(range(postfix_start(source, opening, limits.start), opening), opening, closing, call)
-        )
+        callee = range(postfix_start(source, opening, limits.start), opening)
+        found.append(Chevrons(callee, opening, closing, call))
     return found
 
 

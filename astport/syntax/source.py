@@ -138,6 +138,11 @@ class Source(Tokens, Lines):
         directive = self.directive_at(token)
         return read_macro(self, directive) if directive else None
 
+    def is_compiled(self, token: int) -> bool:
+        """Whether a token is in plain code or in a macro's body, and not elsewhere in a directive."""
+        macro = self.macro_at(token)
+        return token in macro.body if macro else self.directive_at(token) is None
+
     def branch_at(self, offset: int) -> Branch | None:
         """The innermost branch that holds an offset. The include guard does not count."""
         at = bisect_right(self._branch_starts, offset) - 1

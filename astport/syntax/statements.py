@@ -42,7 +42,7 @@ class Statements:
     def controls(self, *keywords: bytes) -> Iterator[Control]:
         source = self._source
         for keyword in source.find(*keywords):
-            closing = source.partner(keyword + 1) if source.words[keyword + 1] == b"(" else None
+            closing = source.closing_parenthesis(keyword + 1)
             if closing is None or source.words[keyword - 1] == b"#":
                 continue
             opening = source.partner(keyword - 1) if source.words[keyword - 1] == b"}" else None

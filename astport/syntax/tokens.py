@@ -75,6 +75,10 @@ class Tokens:
         """The first token that starts at or after an offset."""
         return min(bisect_left(self.starts, offset), len(self.starts) - 1)
 
+    def within(self, span: Span) -> range:
+        """The tokens that start inside a span."""
+        return range(self.token_at(span.start), self.token_at(span.end))
+
     def end(self, token: int) -> int:
         return self.starts[token] + len(self.words[token])
 
@@ -101,6 +105,15 @@ class Tokens:
         """The bracket that pairs with this one, whether it opens or closes."""
         word = self.words[bracket]
         return (self._braces if word in (b"{", b"}") else self._parentheses).get(bracket)
+
+    def closing_parenthesis(self, token: int) -> int | None:
+        """The `)` for this token, if it is a `(` that is closed."""
+        return self.partner(token) if self.words[token] == b"(" else None
+
+    def across(self, token: int, *brackets: bytes) -> int:
+        """The partner of a token that is one of these brackets. Otherwise the token itself."""
+        partner = self.partner(token) if self.words[token] in brackets else None
+        return token if partner is None else partner
 
     @cached_property
     def _braces(self) -> dict[int, int]:

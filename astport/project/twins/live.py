@@ -51,5 +51,5 @@ class LiveSource(Source):
         return spans
 
     def _is_balanced(self, span: Span) -> bool:
-        words = self.words[self.token_at(span.start) : self.token_at(span.end)]
+        words = self.run(self.within(span))
         return words.count(b"{") == words.count(b"}") and words.count(b"(") == words.count(b")")
