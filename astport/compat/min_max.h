@@ -1,4 +1,4 @@
-// nvcc's min and max. HIP's take only int on the host, and on the device they turn mixed integers into doubles.
+// nvcc's min and max. HIP's take only int on the host, and turn mixed integers into doubles on the device.
 //
 // These join HIP's in the global namespace, so calls stay as they are. Each is a template, which gives way
 // to a plain function of the project's own or of a later ROCm.

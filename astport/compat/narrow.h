@@ -11,7 +11,8 @@ template <class From>
 struct narrowed {
   From value;
 
-  template <class To, class = typename std::enable_if<std::is_scalar<To>::value && std::is_convertible<From, To>::value>::type>
+  template <class To, class = typename std::enable_if<std::is_scalar<To>::value &&
+                                                      std::is_convertible<From, To>::value>::type>
   constexpr operator To() const {
     return static_cast<To>(value);
   }

@@ -18,6 +18,7 @@ from astport.syntax.vectors import COMPONENTS, VECTORS
 
 HEADER = "operators.h"
 PREFERRED = b"ASTPORT_PREFERRED"
+_ADDED = (b"ASTPORT_ANY_SCALAR", b"ASTPORT_OPERATOR")
 _ARITHMETIC = (b"+", b"-", b"*", b"/", b"%", b"^", b"|", b"&", b"<<", b">>")
 _COMPOUND = tuple(symbol + b"=" for symbol in _ARITHMETIC)
 _BINARY = (*_ARITHMETIC, *_COMPOUND, b"==", b"!=")
@@ -31,6 +32,7 @@ class _Declared(NamedTuple):
     symbol: bytes  # in a macro, perhaps a parameter
     parameters: list[range]
     last: int  # the `}` of its body, or its `;`
+    takes_more: bool  # a declaration of ours can follow it, and none does yet
     seen: list[Operator]
 
 
@@ -58,20 +60,22 @@ class Operators:
 
     def _read(self, keyword: int) -> _Declared | None:
         source = self._source
-        is_function = b"(" in source.words[keyword + 2 : keyword + 5]
-        if not is_function or self._view.platforms.amd_only(source.starts[keyword]):
+        offset = source.starts[keyword]
+        if b"(" not in source.words[keyword + 2 : keyword + 5] or self._view.platforms.amd_only(offset):
             return None
         opening = source.words.index(b"(", keyword + 2)
         parameters, last = source.arguments(opening), source.partner(opening)
-        if not parameters or last is None:
+        seen = self._view.facts.at(Operator, offset)
+        if not parameters or last is None or any(len(each.operands) != len(parameters) for each in seen):
             return None
         while source.words[last] not in (b"{", b";", b""):
             last += 1
         last = source.across(last, b"{")
+        # Nothing can follow a declaration whose end is left to a macro's user.
+        is_whole = source.words[last] in (b"}", b";") and source.macro_at(last) == source.macro_at(keyword)
+        takes_more = is_whole and not source.words[last + 1].startswith(_ADDED)
         symbol = b"".join(source.words[keyword + 1 : opening])
-        return _Declared(
-            keyword, symbol, parameters, last, self._view.facts.at(Operator, source.starts[keyword])
-        )
+        return _Declared(keyword, symbol, parameters, last, takes_more, seen)
 
     def _prefer(self, declared: _Declared) -> Iterator[Fix]:
         """Where HIP's operator is just as good a match, the call would be ambiguous."""
@@ -88,11 +92,7 @@ class Operators:
         """HIP's templates take any scalar, so they would win `v + 1` from `operator+(float2, float)`."""
         source = self._source
         sides = {seen.operands[0].category in _SCALARS for seen in declared.seen}
-        if (
-            len(sides) > 1
-            or not all(seen.is_first for seen in declared.seen)
-            or not source.words[declared.last]
-        ):
+        if len(sides) > 1 or not declared.takes_more or not all(seen.is_first for seen in declared.seen):
             return
         on_left = sides.pop()
         is_hips_too = all(
@@ -101,7 +101,7 @@ class Operators:
             and self._is_element_wise(declared, vector.rank)
             for seen in declared.seen
         )
-        if not is_hips_too and not self._is_followed_by_ours(declared):
+        if not is_hips_too:
             types = b", ".join(map(self._ported_type, declared.parameters))
             macro = b"ASTPORT_ANY_SCALAR_" + (b"LEFT" if on_left else b"RIGHT")
             edit = insert(source.end(declared.last), b" %s(%s, %s)" % (macro, declared.symbol, types))
@@ -120,15 +120,10 @@ class Operators:
             name = f"operator{declared.symbol.decode()}"
             message = f"on `float2` and its kin, HIP's element-wise `{name}` would win over this template"
             yield source.finding(codes.OPERATOR_LOSES, source.span(declared.keyword), name, message)
-        lines = [
-            _instance(declared.symbol.decode(), template.operands, each) for each in dict.fromkeys(instances)
-        ]
-        if any(lines) and template.is_first and not self._is_followed_by_ours(declared):
+        lines = sorted({_instance(declared.symbol.decode(), template.operands, each) for each in instances})
+        if any(lines) and template.is_first and declared.takes_more:
             edit = insert(source.end(declared.last), "".join(lines).encode())
             yield Fix("HIP's operator would win over a template", (edit,), (HEADER,))
-
-    def _is_followed_by_ours(self, declared: _Declared) -> bool:
-        return self._source.words[declared.last + 1].startswith((b"ASTPORT_ANY_SCALAR", b"ASTPORT_OPERATOR"))
 
     def _is_element_wise(self, declared: _Declared, rank: int) -> bool:
         """Whether the body only applies the operator to each component, as HIP's does."""
@@ -151,11 +146,8 @@ class Operators:
         """A parameter less its name."""
         words = [word for word in self._source.run(parameter) if word not in (b"const", b"volatile")]
         is_named = len(words) > 1 and is_identifier(words[-1]) and words[-2] != b"::"
-        return (
-            parameter[:-1]
-            if is_named and words[-1] not in (b"int", b"long", b"short", b"char")
-            else parameter
-        )
+        ends_a_type = words[-1:] in ([b"int"], [b"long"], [b"short"], [b"char"])
+        return parameter[:-1] if is_named and not ends_a_type else parameter
 
     def _ported_type(self, parameter: range) -> bytes:
         """On one line, without comments, and with HIP's names."""
@@ -207,11 +199,10 @@ def _ties(symbol: bytes, operands: list[str]) -> bool:
 
 def _with_scalar(declared: _Declared, seen: Operator) -> tuple[tuple[object, ...], str] | None:
     """For an operator on a vector and a scalar: what it shares with its overloads, and the scalar's type."""
-    if len(seen.operands) == 2 and (declared.symbol in _BINARY or is_identifier(declared.symbol)):
-        for side in (0, 1):
+    symbol = declared.symbol
+    if len(seen.operands) == 2 and (symbol in _BINARY or is_identifier(symbol)):
+        for side in (1,) if symbol in _COMPOUND else (0, 1):
             scalar, vector = seen.operands[side], seen.operands[1 - side]
             if scalar.category in _SCALARS and vector.canonical in VECTORS:
-                if side == 0 and declared.symbol in _COMPOUND:
-                    return None  # it assigns to the scalar
-                return (declared.symbol, side, vector.canonical), scalar.canonical
+                return (symbol, side, vector.canonical), scalar.canonical
     return None

@@ -28,6 +28,9 @@ BOTH float length_squared(const float3 a) { return a * a; }
 FIRST_ONLY(/, int2)
 FIRST_ONLY(+, int2)
 
+#define HEAD(T) BOTH T operator%(T a, int b)
+HEAD(int3) { return {a.x % b, 0, 0}; }
+
 // These mean the same, so it does not matter whose takes `v * 2`.
 BOTH float3 operator*(float3 a, float s) { return make_float3(a.x * s, a.y * s, a.z * s); }
 BOTH void operator/=(float3& a, float s) { a.x /= s; a.y /= s; a.z /= s; }
