@@ -176,6 +176,7 @@ class Analyser:
         result: Precompiled | str | Failure,
     ) -> None:
         if isinstance(result, Precompiled):
+            self._workshop.snapshot.note(result.stamps)
             self._workshop.cache.store(key, result)
             self._go_on(environment, share, (*bases, result))
         elif share.headers:
@@ -222,7 +223,7 @@ class Analyser:
             if not self._shared_stamps_hold(result.shared_stamps):
                 workshop.cache.store(result.shared_stamps, base.stamps)
                 self._shared_stamps_hold.cache_clear()
-        workshop.snapshot.matches(result.stamps)
+        workshop.snapshot.note(result.stamps)
         workshop.cache.store(self._stale[unit], result)
         self._take(unit, result)
 
