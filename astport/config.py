@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Literal, TypedDict
 
 from astport.errors import InputError
-from astport.options import Layout, Options
+from astport.options import LayoutName, Options
 
 StrPath = str | os.PathLike[str]
 
@@ -29,7 +29,7 @@ class Settings(TypedDict, total=False):
     config: StrPath | Literal[False] | None  # the settings file; None looks for one, False uses none
     out: StrPath | None
     root: StrPath | None
-    layout: Layout | None
+    layout: LayoutName | None
     launch: Literal["ggl", "chevron"] | None
     dim3: Literal["explicit", "minimal"] | None
     warp: Literal["32", 32, "native"] | None

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-Layout = Literal["mirror", "beside", "in-place"]
+LayoutName = Literal["mirror", "beside", "in-place"]
 
 
 @dataclass(frozen=True)
 class Options:
     out: Path = Path("hip-port")
     root: Path | None = None  # None: found from the input
-    layout: Layout = "mirror"
+    layout: LayoutName = "mirror"
     launch: Literal["ggl", "chevron"] = "ggl"
     dim3: Literal["explicit", "minimal"] = "explicit"
     warp: Literal["32", "native"] | None = None  # None: 32, but native where a unit's AMD branches are

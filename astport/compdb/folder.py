@@ -10,6 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from astport.closure import reachable
 from astport.compdb.command import (
     CODE_SUFFIXES,
     HEADER_SUFFIXES,
@@ -128,17 +129,8 @@ def _guess(includer: str, name: str, quoted: bool, namesakes: Sequence[str]) -> 
 
 
 def _needed_folders(unit: str, includes: Mapping[str, Sequence[_Include]]) -> list[IncludeDir]:
-    reached = [unit]
-    seen = {unit}
-    folders = []
-    for file in reached:
-        for header, folder in includes[file]:
-            if folder:
-                folders.append(folder)
-            if header not in seen:
-                seen.add(header)
-                reached.append(header)
-    return folders
+    reached = reachable([unit], lambda file: (include.header for include in includes[file]))
+    return [include.folder for file in reached for include in includes[file] if include.folder]
 
 
 def _with_guesses(command: Command, guesses: Sequence[IncludeDir]) -> Command:

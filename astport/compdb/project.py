@@ -21,7 +21,6 @@ from astport.record import written_copies
 class Project:
     root: Path
     commands: tuple[Command, ...]
-    database: Path | None
     packages: tuple[str, ...] = ()  # installed packages whose headers are to be ported all the same
 
 
@@ -49,7 +48,7 @@ def load_project(inputs: Sequence[Path], flags: Sequence[str], options: Options)
         raise InputError("--exclude leaves no source to translate")
     if options.root and (stray := next((c.source for c in kept if not c.source.is_relative_to(root)), None)):
         raise InputError(f"{stray} is outside --root {root}. Choose a wider root, or --exclude the file")
-    return Project(root, kept, database)
+    return Project(root, kept)
 
 
 def is_excluded(path: Path, root: Path, globs: Sequence[str]) -> bool:

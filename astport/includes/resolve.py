@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -10,6 +11,8 @@ from typing import NamedTuple
 from astport.compdb import Command, IncludeDir
 from astport.model import Span
 from astport.toolchain import is_installed
+
+_LEADING_CLIMB = re.compile(r"(\.\.?/+)+")
 
 
 class Mention(NamedTuple):
@@ -105,10 +108,12 @@ class Resolver:
                 header, ported = found[0], is_ported and not step.is_for_nvidia
                 is_new = header not in seen
                 reach.edges.append(Edge(includer, step, *found))
-                if is_new or (ported and header not in reach.ported):
+                if is_new:
                     seen.add(header)
-                    reach.files += [header] * is_new
-                    reach.ported.update([header] * ported)
+                    reach.files.append(header)
+                if is_new or (ported and header not in reach.ported):
+                    if ported:
+                        reach.ported.add(header)
                     stack.append((header, iter(steps_of(header)), certain, ported))
         return reach
 
@@ -167,11 +172,8 @@ def widened_root(root: str, edges: Sequence[Edge]) -> str:
     places = set()
     for edge in edges:
         start = edge.folder or os.path.dirname(edge.includer)
-        climbs = len(edge.mention.name) - len(edge.mention.name.lstrip(b"./"))
-        prefix = (
-            "" if edge.mention.name.startswith(b"/") else "../" * edge.mention.name[:climbs].count(b"../")
-        )
-        places.add((os.path.dirname(edge.header), start, prefix))
+        climb = _LEADING_CLIMB.match(os.fsdecode(edge.mention.name))
+        places.add((os.path.dirname(edge.header), start, climb[0] if climb else ""))
     for folder, start, prefix in sorted(places):
         wider = os.path.commonpath([root, folder, os.path.normpath(os.path.join(start, prefix))])
         if wider not in too_wide:

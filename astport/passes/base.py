@@ -8,6 +8,10 @@ from typing import NamedTuple
 from astport.model import Finding, Fix, Span
 from astport.semantics.view import View
 
+RUNTIME = "<hip/hip_runtime.h>"
+# Whole lines go ahead of any wrapper that opens at the same place: a #define, the runtime, then the rest.
+FIRST_RANK = -(1 << 63)
+
 
 class Settled(NamedTuple):
     """A pass has dealt with this text, though no edit of its own replaces it. General passes keep out."""

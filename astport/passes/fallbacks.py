@@ -146,7 +146,7 @@ def _blockers_in(
 def _does_the_work(view: View, branch: Branch) -> bool:
     """A branch that is empty, gives up, or only prints and returns a constant is no fallback."""
     source = view.source
-    body = range(source.token_at(branch.body.start), source.token_at(branch.body.end))
+    body = source.within(branch.body)
     quitters = {*_GIVING_UP, *view.macros.holding(*_GIVING_UP)}
     statements: list[list[bytes]] = [[]]
     for token in body:

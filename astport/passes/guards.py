@@ -118,7 +118,7 @@ def _only_steers_nvcc(view: View, group: list[Branch]) -> bool:
     """Pragmas that are shown to nvcc alone, or hidden from it, are no concern of another compiler."""
     source = view.source
     for branch in group:
-        body = range(source.token_at(branch.body.start), source.token_at(branch.body.end))
+        body = source.within(branch.body)
         lines = source.directives_in(body)
         if sum(len(line.tokens) for line in lines if line.keyword == b"pragma") < len(body):
             return False
@@ -134,7 +134,7 @@ def _only_sets_qualifiers(view: View, group: list[Branch]) -> bool:
         return False
     words: set[bytes] = set()
     for branch in group:
-        body = range(source.token_at(branch.body.start), source.token_at(branch.body.end))
+        body = source.within(branch.body)
         macros = [source.macro_at(line.tokens.start) for line in source.directives_in(body)]
         words.update(
             word for token, word in zip(body, source.run(body), strict=True) if not source.directive_at(token)

@@ -7,14 +7,10 @@ from collections.abc import Iterable, Iterator
 from astport import codes
 from astport.catalog import Status, Symbol
 from astport.model import Edit, Finding, Fix, Span, display, replace
-from astport.passes.base import Output, Pass
+from astport.passes.base import FIRST_RANK, RUNTIME, Output, Pass
 from astport.semantics.view import View
 from astport.syntax import Branch, Include, Source, markers
 from astport.syntax.directives import text_start
-
-RUNTIME = "<hip/hip_runtime.h>"
-# Whole lines go ahead of any wrapper that opens at the same place: a #define, the runtime, then the rest.
-FIRST_RANK = -(1 << 63)
 
 
 def run(view: View) -> Iterator[Output]:

@@ -7,8 +7,7 @@ from collections.abc import Iterator
 
 from astport import codes
 from astport.model import Edit, Finding, Fix, Span, display, insert, replace
-from astport.passes.base import Output, Pass, Settled
-from astport.passes.includes import FIRST_RANK, RUNTIME
+from astport.passes.base import FIRST_RANK, RUNTIME, Output, Pass, Settled
 from astport.profile.profile import PLACEHOLDER
 from astport.semantics.collisions import collision
 from astport.semantics.declarators import follows_a_type

@@ -19,7 +19,7 @@ from astport.syntax import Source, markers
 from astport.syntax.regions import Regions
 
 
-class Translation(NamedTuple):
+class FileTranslation(NamedTuple):
     fixes: tuple[Fix, ...]
     findings: tuple[Finding, ...]
     needs: tuple[str, ...]  # every header that the fixes ask for
@@ -38,7 +38,7 @@ def chosen_passes(options: Options) -> list[Pass]:
     ]
 
 
-def translate(view: View) -> Translation:
+def translate(view: View) -> FileTranslation:
     source = view.source
     passes = chosen_passes(view.options)
     if view.is_fenced:
@@ -79,7 +79,7 @@ def translate(view: View) -> Translation:
         kept, late_losses = merge([*kept, *includes.add_needed(view, kept)])
         lost += late_losses
     findings += (_conflict(source, loser, winner) for loser, winner in lost)
-    return Translation(
+    return FileTranslation(
         tuple(fix for fix in kept if fix.edits),
         tuple(markers.unignored(source, [*dict.fromkeys(findings), *notes])),
         tuple(sorted(needs)),

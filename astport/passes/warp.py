@@ -9,10 +9,9 @@ from astport.catalog import Kind
 from astport.model import Finding, Fix, Span, display, insert, replace, wrap
 from astport.passes.base import Output, Pass, Settled
 from astport.semantics.declarators import used_namespaces
-from astport.semantics.platforms import Platforms
 from astport.semantics.uses import Use
 from astport.semantics.view import View
-from astport.semantics.warp_width import assumptions_of_32, uses_of_hardware_width, waits_for_a_switch
+from astport.semantics.warp_width import assumptions_of_32, native_evidence, uses_of_hardware_width
 from astport.syntax import Source
 from astport.syntax.chevrons import postfix_start
 from astport.syntax.conditions import integer_value
@@ -39,14 +38,6 @@ _WARP_STRIPED = (
     b"BlockedToWarpStriped",
     b"WarpStripedToBlocked",
 )
-
-
-def native_evidence(platforms: Platforms) -> Span | None:
-    """Where a file's own AMD code uses the hardware's width, so that its units have to do the same."""
-    tokens = (
-        token for token in uses_of_hardware_width(platforms) if not waits_for_a_switch(platforms, token)
-    )
-    return next(map(platforms.source.span, tokens), None)
 
 
 def run(view: View) -> Iterator[Output]:

@@ -15,18 +15,20 @@ from astport.includes.layout import Layout, layout_for
 from astport.includes.resolve import Edge, Resolver, widened_root
 from astport.model import Edit, Finding, Fix, Span, display, replace
 from astport.passes import includes
-from astport.passes.run import Translation, chosen_passes
+from astport.passes.base import FIRST_RANK
+from astport.passes.run import FileTranslation, chosen_passes
 from astport.port_plan import COMPAT_FOLDER, FilePlan, Plan, Verdict
 from astport.project.analyse import Analyser
-from astport.project.own_port import Survey, follow_own_port
+from astport.project.own_port import HipSurvey, follow_own_port
 from astport.project.scan import Scans
-from astport.project.settings import Settings
+from astport.project.settings import FileSettings
 from astport.project.support import compat_closure, compat_headers, ported_database
 from astport.project.translations import translate_files
 from astport.project.units import Unit
 from astport.project.workshop import Workshop
 from astport.rewriter.merge import apply, merge
 from astport.syntax.source import Lines
+from astport.toolchain import is_installed
 
 _WARP_HEADER = "warp_size.h"
 
@@ -41,7 +43,8 @@ def assemble(workshop: Workshop, project: Project, layout: Layout | None, *, pre
     # A build that keeps its own flags cannot be given the project's HIP switch.
     survey = follow_own_port(units, resolver, scans, may_switch=not layout or layout.knows_include_folders)
     Analyser(workshop, resolver, scans, units, precompile=precompile).analyse()
-    edges = sorted({edge for unit in units for edge in unit.reach.edges}, key=lambda edge: edge[:3])
+    distinct = dict.fromkeys(edge for unit in units for edge in unit.reach.edges)
+    edges = sorted(distinct, key=lambda edge: (edge.includer, edge.mention, edge.header))
     if options.root is None:
         # A mirror carries every header. The other layouts reach out only for those that they may write to.
         with_cuda = {edge.header for edge in edges if scans[edge.header].has_cuda}
@@ -58,7 +61,7 @@ class Assembly:
         workshop: Workshop,
         units: Sequence[Unit],
         scans: Scans,
-        survey: Survey,
+        survey: HipSurvey,
         edges: Sequence[Edge],
         layout: Layout,
     ) -> None:
@@ -80,7 +83,7 @@ class Assembly:
         self._excluded = {
             path for path in self._reached if globs and is_excluded(Path(path), self._root, globs)
         }
-        settings = Settings(workshop, units, scans, layout, survey)
+        settings = FileSettings(workshop, units, scans, layout, survey)
         self._native_units = settings.native
         wanted = [
             path
@@ -142,8 +145,6 @@ class Assembly:
         return path if self._is_installed(path) else layout.place_of(path)
 
     def _is_installed(self, path: str) -> bool:
-        from astport.toolchain import is_installed
-
         return path not in self._scans and is_installed(f"{path}/-", self._layout.root)
 
     def _file(self, path: str) -> FilePlan:
@@ -171,13 +172,12 @@ class Assembly:
             uses=translation.uses if translation else {},
         )
 
-    def _verdict(self, path: str, translation: Translation | None) -> tuple[Verdict, str]:
+    def _verdict(self, path: str, translation: FileTranslation | None) -> tuple[Verdict, str]:
         if path in self._excluded:
             return Verdict.EXCLUDED, "--exclude names it"
         if translation and translation.fixes:
-            return Verdict.EDITED, "it has edits from " + ", ".join(
-                sorted({fix.pass_name for fix in translation.fixes})
-            )
+            passes = sorted({fix.pass_name for fix in translation.fixes})
+            return Verdict.EDITED, f"it has edits from {', '.join(passes)}"
         if len(chain := self._chains.get(path, ())) > 1:
             names = [os.path.relpath(each, self._root) for each in chain[1:]]
             return Verdict.INCLUDER, f"it includes {', which includes '.join(names)}, which has edits"
@@ -202,40 +202,27 @@ class Assembly:
                 yield Fix(
                     "the header's port has another name", (replace(span, name),), pass_name=includes.PASS.name
                 )
-            elif os.path.basename(self._locate(edge.header)) != os.path.basename(edge.header):
-                message = (
-                    f"a macro names `{os.path.basename(edge.header)}`, whose port is {os.fsdecode(name)}"
-                )
-                self._findings.append(
-                    self._finding(codes.COMPUTED_INCLUDE, path, span, os.path.basename(edge.header), message)
-                )
+            elif (old_name := os.path.basename(edge.header)) != os.path.basename(self._locate(edge.header)):
+                message = f"a macro names `{old_name}`, whose port is {os.fsdecode(name)}"
+                self._findings.append(self._finding(codes.COMPUTED_INCLUDE, path, span, old_name, message))
 
     @cached_property
     def _native_sources(self) -> set[str]:
         """The units whose compat headers must use the hardware's width."""
-        return {
-            unit.source
-            for unit in self._native_units
-            if _WARP_HEADER
-            in compat_closure(
-                need
-                for path in unit.reach.files
-                if path in self._translations
-                for need in self._translations[path].needs
-            )
-        }
+        return {unit.source for unit in self._native_units if _WARP_HEADER in self._compat_headers_of(unit)}
 
-    def _native_marker(self, path: str, translation: Translation | None) -> Iterator[Fix]:
+    def _compat_headers_of(self, unit: Unit) -> set[str]:
+        translations = filter(None, map(self._translations.get, unit.reach.files))
+        return compat_closure(need for translation in translations for need in translation.needs)
+
+    def _native_marker(self, path: str, translation: FileTranslation | None) -> Iterator[Fix]:
         if (
             translation
             and path in self._native_sources
             and b"ASTPORT_NATIVE_WARP" not in self._scans[path].words
         ):
-            line = (
-                b"#define ASTPORT_NATIVE_WARP"
-                + Lines(Path(path), self._workshop.snapshot.read(path) or b"").newline
-            )
-            edit = Edit(translation.top, translation.top, line, includes.FIRST_RANK)
+            line = b"#define ASTPORT_NATIVE_WARP" + self._lines(path).newline
+            edit = Edit(translation.top, translation.top, line, FIRST_RANK)
             yield Fix("this unit's warps have the hardware's width", (edit,), pass_name="warp")
 
     def _unit_findings(self) -> Iterator[Finding]:
@@ -279,6 +266,7 @@ class Assembly:
                 )
 
     def _finding(self, code: Code, path: str, span: Span, symbol: str, message: str) -> Finding:
-        return Lines(Path(path), self._workshop.snapshot.read(path) or b"").finding(
-            code, span, symbol, message
-        )
+        return self._lines(path).finding(code, span, symbol, message)
+
+    def _lines(self, path: str) -> Lines:
+        return Lines(Path(path), self._workshop.snapshot.read(path) or b"")

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+from astport.closure import reachable
 from astport.includes.resolve import Resolver
 from astport.project.requests import macro_name
 from astport.project.scan import Scans
@@ -22,7 +23,7 @@ _DEEPEST_CHAIN = 8  # of macros that are defined under tests of one another
 _ARCH = b"__CUDA_ARCH__"
 
 
-class Survey:
+class HipSurvey:
     """What follows from the scans as they are now."""
 
     def __init__(self, units: Sequence[Unit], scans: Scans, switches: frozenset[bytes]) -> None:
@@ -81,11 +82,8 @@ class Survey:
 
     def _awaited(self, path: str, shim: HipPath) -> set[bytes]:
         """The switches that are off, around a shim and around the includes that lead to it."""
-        places, chain = [shim], [path]
-        for header in chain:
-            for includer, entry in self._entries.get(header, ()):
-                places.append(entry)
-                chain += [includer] * (includer not in chain)
+        chain = reachable([path], lambda header: (includer for includer, _ in self._entries.get(header, ())))
+        places = [shim, *(entry for header in chain for _, entry in self._entries.get(header, ()))]
         return {word for place in places if not place.is_taken for word in place.switches}
 
     def _undefined(self) -> set[bytes]:
@@ -119,7 +117,9 @@ class Survey:
         return Counter(name for scan in self._scans.values() for name in scan.macros.keys() & names)
 
 
-def follow_own_port(units: Sequence[Unit], resolver: Resolver, scans: Scans, *, may_switch: bool) -> Survey:
+def follow_own_port(
+    units: Sequence[Unit], resolver: Resolver, scans: Scans, *, may_switch: bool
+) -> HipSurvey:
     """Follows the includes, and scans each file again until it knows what the others say of it."""
     follow_includes(units, resolver, scans)
     survey = _settle(units, resolver, scans, frozenset())
@@ -131,11 +131,11 @@ def follow_own_port(units: Sequence[Unit], resolver: Resolver, scans: Scans, *, 
     return survey
 
 
-def _settle(units: Sequence[Unit], resolver: Resolver, scans: Scans, switches: frozenset[bytes]) -> Survey:
-    survey = Survey(units, scans, switches)
+def _settle(units: Sequence[Unit], resolver: Resolver, scans: Scans, switches: frozenset[bytes]) -> HipSurvey:
+    survey = HipSurvey(units, scans, switches)
     for _ in range(_DEEPEST_CHAIN):
         if not scans.assume(survey.premises()):
             break
         follow_includes(units, resolver, scans)
-        survey = Survey(units, scans, switches)
+        survey = HipSurvey(units, scans, switches)
     return survey

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import os
 import re
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cache
 
+from astport.closure import reachable
 from astport.frontend.requests import Environment, FileText, UnitRequest
 from astport.includes.resolve import Resolver
 from astport.profile.hipified import restored_headers
@@ -130,13 +132,12 @@ def _skimmable_names(unit: Unit, read: set[str]) -> list[str]:
     includers = defaultdict(set)
     for edge in unit.reach.edges:
         includers[edge.header].add(edge.includer)
-    pending = list(read)
-    while pending:
-        more = includers[pending.pop()] - read
-        read |= more
-        pending += more
-    needed = [edge.mention.name for edge in unit.reach.edges if edge.header in read]
-    names = {edge.mention.name for edge in unit.reach.edges if edge.header not in read}
-    return [
-        os.fsdecode(name) for name in sorted(names) if not any(other.startswith(name) for other in needed)
-    ]
+    whole = set(reachable(read, lambda path: includers.get(path, ())))
+    needed = sorted({edge.mention.name for edge in unit.reach.edges if edge.header in whole})
+    names = sorted({edge.mention.name for edge in unit.reach.edges if edge.header not in whole})
+    return [os.fsdecode(name) for name in names if not _begins_any(name, needed)]
+
+
+def _begins_any(prefix: bytes, ordered: Sequence[bytes]) -> bool:
+    at = bisect_left(ordered, prefix)
+    return at < len(ordered) and ordered[at].startswith(prefix)

@@ -10,10 +10,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from astport.cache import key_of
-from astport.catalog import Kind, Status
+from astport.catalog import Kind, Status, Symbol
 from astport.includes.resolve import Mention
 from astport.model import Edit, Span, display
-from astport.passes.warp import native_evidence
 from astport.project.pool import Failure
 from astport.project.workshop import Workshop
 from astport.semantics.declarators import declares, extent_of, kernels, namespace_aliases
@@ -22,7 +21,7 @@ from astport.semantics.own_port import OwnPort, read_own_port
 from astport.semantics.pastes import may_paste_cuda
 from astport.semantics.platforms import CUDA_MACROS, Platforms
 from astport.semantics.setting import NO_PREMISES, Definition, Identity, Premises
-from astport.semantics.warp_width import HIP_SYNC_BUILTINS
+from astport.semantics.warp_width import HIP_SYNC_BUILTINS, native_evidence
 from astport.syntax import Source, is_identifier
 from astport.syntax.chevrons import find_chevrons
 from astport.syntax.directives import read_include
@@ -106,60 +105,68 @@ def scan(workshop: Workshop, text: bytes, premises: Premises = NO_PREMISES) -> S
     launches = [chevrons.opening for chevrons in find_chevrons(source)]
     steps = tuple(_steps(source, platforms))
     sites = {*source.find(*watched), *launches, *source.find(b"##"), *short_lists(source)}
-
     nested_includes = [step.span.start for step in steps if isinstance(step, Mention) and step.is_nested]
-
-    macros: dict[bytes, tuple[Definition, ...]] = {}
-    for macro in source.macros:
-        macros[macro.name] = (*macros.get(macro.name, ()), Definition.of(source, macro))
+    macros = _definitions(source)
     symbols = {word: symbol for word in watched if (symbol := catalog.get(word.decode()))}
-    declarations = [
-        token
-        for word, symbol in symbols.items()
-        for token in source.index[word]
-        if source.words[token - 1] == b"define"
-        or (declares(source, token, symbol.kind) and not extent_of(source, token))
-    ]
-    on_amd = [token for token in declarations if platforms.taken_on_amd(source.starts[token])]
-    on_amd += [
-        macro.directive.operands.start
-        for macro in source.macros
-        if macro.name in CUDA_MACROS and platforms.taken_on_amd(macro.directive.span.start)
-    ]
+    declarations = list(_global_declarations(source, symbols))
     own_port = read_own_port(platforms, catalog)
-    supplied = frozenset(source.words[token] for token in on_amd)
-    if own_port.shim and own_port.shim.is_taken and b"HIP_ENABLE_WARP_SYNC_BUILTINS" in macros:
-        supplied |= HIP_SYNC_BUILTINS
-    has_cuda = (
-        bool(launches)
-        or not workshop.profile.old_names.isdisjoint(source.index)
-        or not CUDA_MACROS.isdisjoint(source.index)
-        or any(
-            symbol.status is not Status.SAME and symbol.kind is not Kind.NAMESPACE
-            for symbol in symbols.values()
-        )
-        or any(catalog.header(display(include.name)) for include in source.includes)
-    )
+    for_amd_too = (macro for macro in source.macros if not platforms.nvidia_only(macro.directive.span.start))
+    pasters = (name for name, group in macros.items() if any(may_paste_cuda(each, catalog) for each in group))
     return Scan(
-        steps,
-        frozenset(filter(is_identifier, source.index)),
-        tuple(sorted([*(source.starts[token] for token in sites), *nested_includes])),
-        respellings(source),
-        macros,
-        frozenset(macro.name for macro in source.macros if not sites.isdisjoint(macro.body)),
-        namespace_aliases(source),
-        frozenset(source.words[token] for token in declarations),
-        supplied,
-        frozenset(name for name in macros if any(may_paste_cuda(each, catalog) for each in macros[name])),
-        frozenset(kernels(source)),
-        frozenset(macros).difference(
-            macro.name for macro in source.macros if not platforms.nvidia_only(macro.directive.span.start)
+        steps=steps,
+        words=frozenset(filter(is_identifier, source.index)),
+        sites=tuple(sorted([*(source.starts[token] for token in sites), *nested_includes])),
+        respellings=respellings(source),
+        macros=macros,
+        macros_with_sites=frozenset(
+            macro.name for macro in source.macros if not sites.isdisjoint(macro.body)
         ),
-        source.macros[0].name if source.guard and source.macros else b"",
-        has_cuda,
-        native_evidence(platforms) is not None,
-        own_port,
-        runtime_status_overloads(source, catalog),
+        namespace_aliases=namespace_aliases(source),
+        declared=frozenset(source.words[token] for token in declarations),
+        supplied_on_amd=frozenset(_supplied_on_amd(platforms, declarations, own_port)),
+        pasters=frozenset(pasters),
+        kernels=frozenset(kernels(source)),
+        nvidia_macros=frozenset(macros).difference(macro.name for macro in for_amd_too),
+        guard=source.macros[0].name if source.guard and source.macros else b"",
+        has_cuda=bool(launches) or _names_cuda(workshop, source, symbols.values()),
+        assumes_native_warp=native_evidence(platforms) is not None,
+        own_port=own_port,
+        runtime_overloads=runtime_status_overloads(source, catalog),
+    )
+
+
+def _definitions(source: Source) -> dict[bytes, tuple[Definition, ...]]:
+    by_name = defaultdict(list)
+    for macro in source.macros:
+        by_name[macro.name].append(Definition.of(source, macro))
+    return {name: tuple(definitions) for name, definitions in by_name.items()}
+
+
+def _global_declarations(source: Source, symbols: Mapping[bytes, Symbol]) -> Iterator[int]:
+    for word, symbol in symbols.items():
+        for token in source.index[word]:
+            is_macro = source.words[token - 1] == b"define"
+            if is_macro or (declares(source, token, symbol.kind) and not extent_of(source, token)):
+                yield token
+
+
+def _supplied_on_amd(platforms: Platforms, declarations: Iterable[int], own_port: OwnPort) -> Iterator[bytes]:
+    """The CUDA names that the file's HIP paths define, or make ROCm declare."""
+    source = platforms.source
+    yield from (source.words[token] for token in declarations if platforms.taken_on_amd(source.starts[token]))
+    for macro in source.macros:
+        if macro.name in CUDA_MACROS and platforms.taken_on_amd(macro.directive.span.start):
+            yield macro.name
+        elif macro.name == b"HIP_ENABLE_WARP_SYNC_BUILTINS" and own_port.shim and own_port.shim.is_taken:
+            yield from HIP_SYNC_BUILTINS
+
+
+def _names_cuda(workshop: Workshop, source: Source, symbols: Iterable[Symbol]) -> bool:
+    return (
+        not workshop.profile.old_names.isdisjoint(source.index)
+        or not CUDA_MACROS.isdisjoint(source.index)
+        or any(each.status is not Status.SAME and each.kind is not Kind.NAMESPACE for each in symbols)
+        or any(workshop.target.catalog.header(display(include.name)) for include in source.includes)
     )
 
 

@@ -6,21 +6,22 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from astport.closure import reachable
 from astport.includes.layout import Layout
 from astport.model import display
-from astport.project.own_port import Survey
+from astport.project.own_port import HipSurvey
 from astport.project.requests import macro_name
 from astport.project.scan import Scan, Scans
-from astport.project.units import Unit
+from astport.project.units import Unit, newest_cuda
 from astport.project.workshop import Workshop
 from astport.semantics.macros import Macros
 from astport.semantics.pastes import Piece, pastes_in, respell
 from astport.semantics.setting import Definition, Setting
 from astport.syntax import Source
-from astport.toolchain import wheel_toolkit
 
 
 def native_units(workshop: Workshop, units: Sequence[Unit], scans: Scans) -> set[Unit]:
@@ -32,9 +33,9 @@ def native_units(workshop: Workshop, units: Sequence[Unit], scans: Scans) -> set
     return set(units) if on_device and on_device <= native else native
 
 
-class Settings:
+class FileSettings:
     def __init__(
-        self, workshop: Workshop, units: Sequence[Unit], scans: Scans, layout: Layout, survey: Survey
+        self, workshop: Workshop, units: Sequence[Unit], scans: Scans, layout: Layout, survey: HipSurvey
     ) -> None:
         self._survey = survey
         self._workshop = workshop
@@ -49,11 +50,12 @@ class Settings:
         for unit in units:
             for path in unit.reach.ported if unit.command.language != "hip" else ():
                 self.users[path].append(unit)
+        headers_of = defaultdict(list)
         for edge in edges:
             self._project_includes[edge.includer].add(edge.mention.name)
-        self._nested = {edge.header for edge in edges if edge.mention.is_nested}
-        while more := {edge.header for edge in edges if edge.includer in self._nested} - self._nested:
-            self._nested |= more
+            headers_of[edge.includer].append(edge.header)
+        in_braces = (edge.header for edge in edges if edge.mention.is_nested)
+        self._nested = set(reachable(in_braces, headers_of.__getitem__))
         for edge in edges:
             if edge.header in self._nested:
                 self.fragments[edge.includer].add(edge.header)
@@ -63,7 +65,8 @@ class Settings:
 
     def of(self, path: str, inherited_needs: Iterable[str]) -> Setting:
         units, scan = self.users[path], self._scans[path]
-        neighbours = {other: self._scans[other] for unit in units for other in unit.reach.files}
+        reached = dict.fromkeys(chain.from_iterable(unit.reach.files for unit in units))
+        neighbours = {other: self._scans[other] for other in reached}
         scans = list(neighbours.values())
         guards = self._guards(scan.words, neighbours)
         # What the project declares under a name that is about to be given tells of a collision.
@@ -82,7 +85,7 @@ class Settings:
             is_unit=any(unit.source == path for unit in units),
             languages=_sorted(unit.command.language for unit in units),
             sms=_sorted(unit.command.sm for unit in cuda_units or units),
-            cuda_version=max(unit.cuda_version for unit in units) or wheel_toolkit().version,
+            cuda_version=newest_cuda(units),
             has_driver_header=any(unit.has_driver_header for unit in units)
             or any(mention.name == b"cuda.h" for unit in units for mention, _ in unit.reach.outside),
             warp_modes=_sorted("native" if unit in self.native else "32" for unit in units),
@@ -142,7 +145,7 @@ class Settings:
         """A macro and its uses must come to one spelling, so this looks at the whole project."""
         scans, catalog = self._scans, self._workshop.target.catalog
         pasters = {name for scan in scans.values() for name in scan.pasters}
-        macros = Macros({each for scan in scans.values() for group in scan.macros.values() for each in group})
+        macros = Macros(_in_order(each for scan in scans.values() for each in chain(*scan.macros.values())))
         users = pasters | macros.holding(*pasters)
         read = self._workshop.snapshot.read
         sources = (Source(Path(path), read(path) or b"") for path in scans if users & scans[path].words)
@@ -174,9 +177,16 @@ def _macros_behind(words: frozenset[bytes], scans: Sequence[Scan]) -> tuple[Defi
         more = {each for scan in scans for name in scan.macros.keys() & wanted for each in scan.macros[name]}
         found |= more
         wanted = {word for definition in more for word in definition.body} - seen
-    return tuple(
-        sorted(found, key=lambda each: (each.name, each.parameters or (), each.body, each.parameters is None))
-    )
+    return _in_order(found)
+
+
+def _in_order(definitions: Iterable[Definition]) -> tuple[Definition, ...]:
+    """Each once, and in the same order in every run."""
+
+    def key(each: Definition) -> tuple[Any, ...]:
+        return each.name, each.parameters or (), each.body, each.parameters is None
+
+    return tuple(sorted(set(definitions), key=key))
 
 
 def _sorted(items: Iterable[Any]) -> tuple[Any, ...]:

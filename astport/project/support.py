@@ -9,16 +9,16 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
+from astport.closure import reachable
 from astport.compdb import hip_entry
 from astport.includes.layout import Layout
 from astport.passes.guards import TARGET_HEADER
 from astport.paths import COMPAT_HEADERS
-from astport.project.own_port import Survey
+from astport.project.own_port import HipSurvey
 from astport.project.scan import Scans
-from astport.project.units import Unit
+from astport.project.units import Unit, newest_cuda
 from astport.project.workshop import Workshop
 from astport.semantics.twins import translated
-from astport.toolchain import wheel_toolkit
 
 _SIBLING = re.compile(rb'^\s*#\s*include "([\w.]+)"', re.MULTILINE)
 # ROCm's twins of these headers compile only as HIP, though CUDA's are also plain C++.
@@ -39,13 +39,8 @@ def _compat_text(name: str) -> bytes:
 
 def compat_closure(needs: Iterable[str]) -> set[str]:
     """The compat headers among these needs, and those that they include."""
-    found: set[str] = set()
-    pending = [need for need in needs if not need.startswith("<")]
-    while pending:
-        if (name := pending.pop()) not in found:
-            found.add(name)
-            pending += map(bytes.decode, _SIBLING.findall(_compat_text(name)))
-    return found
+    own = (need for need in needs if not need.startswith("<"))
+    return set(reachable(own, lambda name: map(bytes.decode, _SIBLING.findall(_compat_text(name)))))
 
 
 def highest_sm(units: Sequence[Unit]) -> int:
@@ -56,7 +51,7 @@ def highest_sm(units: Sequence[Unit]) -> int:
 def compat_headers(needs: Iterable[str], units: Sequence[Unit]) -> dict[str, bytes]:
     headers = {name: _compat_text(name) for name in sorted(compat_closure(needs))}
     if TARGET_HEADER in headers:
-        version = max(unit.cuda_version for unit in units) or wheel_toolkit().version
+        version = newest_cuda(units)
         for macro, value in (
             (b"ASTPORT_CUDA_SM", 10 * highest_sm(units)),
             (b"ASTPORT_CUDA_VERSION", version),
@@ -76,7 +71,7 @@ def ported_database(
     locate: Callable[[str], str],
     needs: Mapping[str, Sequence[str]],
     *,
-    survey: Survey,
+    survey: HipSurvey,
 ) -> bytes:
     """`locate` gives the place in the port of a file or a folder. `needs` holds each edited file's."""
     default_sm = highest_sm(units)

@@ -5,14 +5,16 @@ from __future__ import annotations
 import pickle
 from collections.abc import Iterable, Sequence
 from functools import partial
+from itertools import filterfalse
 from pathlib import Path
 
 from astport import codes
 from astport.cache import digest, key_of
+from astport.closure import reachable
 from astport.model import Span
-from astport.passes.run import Translation, translate
+from astport.passes.run import FileTranslation, translate
 from astport.project.pool import Failure
-from astport.project.settings import Settings
+from astport.project.settings import FileSettings
 from astport.project.workshop import Workshop
 from astport.semantics.setting import Setting
 from astport.semantics.view import View
@@ -21,68 +23,58 @@ from astport.syntax.facts import Facts
 from astport.syntax.source import Lines
 
 
-def translate_files(workshop: Workshop, settings: Settings, paths: Sequence[str]) -> dict[str, Translation]:
+def translate_files(
+    workshop: Workshop, settings: FileSettings, paths: Sequence[str]
+) -> dict[str, FileTranslation]:
     """Fragments go first, because their includers take on the headers that they need."""
-    results: dict[str, Translation] = {}
+    results: dict[str, FileTranslation] = {}
     step = workshop.counter("Translating", len(paths))
 
-    def keep(path: str, key: str, result: Translation | Failure) -> None:
+    def keep(path: str, key: str, result: FileTranslation | Failure) -> None:
         step()
         if isinstance(result, Failure):
-            lines = Lines(Path(path), workshop.snapshot.read(path) or b"")
-            message = f"astport could not translate this file: {result.reason}"
-            result = Translation(
-                (), (lines.finding(codes.PARSE_FAILED, Span(0, 0), lines.path.name, message),), (), {}, 0
-            )
-        elif key:
+            results[path] = _failed(workshop, path, result)
+        else:
             workshop.cache.store(key, result)
-        results[path] = result
+            results[path] = result
 
-    for are_fragments in (True, False):
-        for path in paths:
-            if settings.is_fragment(path) == are_fragments:
-                setting = settings.of(
-                    path, () if are_fragments else _inherited_needs(path, settings, results)
-                )
-                facts = sorted({unit.facts[path] for unit in settings.users[path] if path in unit.facts})
-                key = key_of(
-                    "file",
-                    workshop.translation_key,
-                    path,
-                    workshop.snapshot.digest(path),
-                    setting,
-                    [*map(digest, facts)],
-                )
-                if known := workshop.cache.load(key):
-                    keep(path, "", known)
-                else:
-                    text = workshop.snapshot.read(path) or b""
-                    _ = workshop.target  # loaded once, before the workers are forked
-                    workshop.pool.submit(
-                        _translate,
-                        path,
-                        text,
-                        facts,
-                        setting,
-                        weight=len(text),
-                        done=partial(keep, path, key),
-                    )
-        workshop.pool.finish()
-    return results
+    def start(path: str, inherited_needs: Iterable[str]) -> None:
+        setting = settings.of(path, inherited_needs)
+        facts = sorted({unit.facts[path] for unit in settings.users[path] if path in unit.facts})
+        contents = workshop.snapshot.digest(path), [*map(digest, facts)]
+        key = key_of("file", workshop.translation_key, path, contents, setting)
+        if known := workshop.cache.load(key):
+            step()
+            results[path] = known
+            return
+        text = workshop.snapshot.read(path) or b""
+        _ = workshop.target  # loaded once, before the workers are forked
+        done = partial(keep, path, key)
+        workshop.pool.submit(_translate, path, text, facts, setting, weight=len(text), done=done)
+
+    for path in filter(settings.is_fragment, paths):
+        start(path, ())
+    workshop.pool.finish()
+    for path in filterfalse(settings.is_fragment, paths):
+        start(path, _inherited_needs(path, settings, results))
+    workshop.pool.finish()
+    return {path: results[path] for path in paths}  # not in the order in which workers finished
 
 
-def _inherited_needs(path: str, settings: Settings, results: dict[str, Translation]) -> set[str]:
-    fragments: set[str] = set()
-    pending = [path]
-    while pending:
-        more = settings.fragments.get(pending.pop(), set()) - fragments
-        fragments |= more
-        pending += more
+def _failed(workshop: Workshop, path: str, failure: Failure) -> FileTranslation:
+    lines = Lines(Path(path), workshop.snapshot.read(path) or b"")
+    message = f"astport could not translate this file: {failure.reason}"
+    finding = lines.finding(codes.PARSE_FAILED, Span(0, 0), lines.path.name, message)
+    return FileTranslation(fixes=(), findings=(finding,), needs=(), uses={}, top=0)
+
+
+def _inherited_needs(path: str, settings: FileSettings, results: dict[str, FileTranslation]) -> set[str]:
+    fragments = reachable([path], lambda includer: settings.fragments.get(includer, ()))[1:]
     return {need for fragment in fragments if fragment in results for need in results[fragment].needs}
 
 
 def _translate(
     workshop: Workshop, path: str, text: bytes, facts: Iterable[bytes], setting: Setting
-) -> Translation:
+) -> FileTranslation:
     known = Facts(fact for pickled in facts for fact in pickle.loads(pickled))
     return translate(View(Source(Path(path), text), known, setting, workshop.target))

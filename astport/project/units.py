@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from astport.compdb import Command
 from astport.includes.resolve import Reach, Resolver, Steps
 from astport.project.scan import Scans
+from astport.toolchain import wheel_toolkit
 
 
 @dataclass(eq=False)
@@ -25,6 +26,11 @@ class Unit:
     @property
     def source(self) -> str:
         return self.reach.files[0]
+
+
+def newest_cuda(units: Sequence[Unit]) -> int:
+    """The toolkit's version, as CUDART_VERSION has it. Units that were not parsed know none."""
+    return max(unit.cuda_version for unit in units) or wheel_toolkit().version
 
 
 def follow_includes(units: Sequence[Unit], resolver: Resolver, scans: Scans) -> None:

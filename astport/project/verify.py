@@ -32,7 +32,7 @@ class CompileError(NamedTuple):
     origin: Place | None  # in the CUDA source; None for a line that was added, or ported in place
 
 
-class Unit(NamedTuple):
+class CompiledUnit(NamedTuple):
     path: Path
     errors: tuple[CompileError, ...]  # none if it compiles
 
@@ -41,10 +41,10 @@ class Unit(NamedTuple):
 class Verification:
     compiler: Path
     arch: str
-    units: tuple[Unit, ...]  # in the database's order
+    units: tuple[CompiledUnit, ...]  # in the database's order
 
     @property
-    def failed(self) -> tuple[Unit, ...]:
+    def failed(self) -> tuple[CompiledUnit, ...]:
         return tuple(unit for unit in self.units if unit.errors)
 
     @property
@@ -86,7 +86,7 @@ def verify(
     units = []
     for command, call in zip(commands, calls, strict=True):
         path, messages = relocate(command.source), logs[call].result()
-        units.append(Unit(path, _errors(messages, path, folder, origins) if messages else ()))
+        units.append(CompiledUnit(path, _errors(messages, path, folder, origins) if messages else ()))
     return Verification(hip.program, arch, tuple(units))
 
 

@@ -70,7 +70,7 @@ def _read(source: Source, tokens: range, inside: range, strings: Strings) -> Asm
     # nvcc does without the comma between two operands.
     listed = [token for section in lists[:2] for token in section if source.words[token] != b","]
     for literal, opening in zip(listed[::2], listed[1::2], strict=False):
-        closing = source.partner(opening) if source.words[opening] == b"(" else None
+        closing = source.closing_parenthesis(opening)
         # A register's width does not matter to the C++, so a macro may choose between "r" and "l".
         constraints = _texts(source, literal, strings)
         if len({each[:-1] for each in constraints}) == 1 and closing and closing > opening + 1:

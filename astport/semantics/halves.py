@@ -1,4 +1,4 @@
-"""Tells from tokens whether a file may compare halves with an operator that HIP gets wrong."""
+"""Tells from tokens whether a file uses halves, and may compare them with an operator that HIP gets wrong."""
 
 from __future__ import annotations
 
@@ -26,10 +26,15 @@ def compares_halves(source: Source) -> bool:
         )
         variables = {
             name for token in source.find(*types, *aliases) for name in _declared_after(source, token)
-        }
+        }.difference(types, aliases)
         if any(not variables.isdisjoint(_operands(source, token)) for token in source.find(*operators)):
             return True
     return False
+
+
+def names_a_half(source: Source) -> bool:
+    scalars = (b"half", b"__half", b"nv_half", b"__nv_half", b"nv_bfloat16", b"__nv_bfloat16")
+    return any(_is_a_type(source, token) for token in source.find(*scalars))
 
 
 def _is_a_type(source: Source, token: int) -> bool:
@@ -53,7 +58,7 @@ def _declared_after(source: Source, type_name: int) -> Iterator[bytes]:
         elif word == b"{" and source.words[token - 1] == b")":
             return
         expects_a_name |= word == b","
-        token = ((source.partner(token) if word in (b"(", b"[", b"{") else None) or token) + 1
+        token = source.across(token, b"(", b"[", b"{") + 1
 
 
 def _operands(source: Source, operator: int) -> tuple[bytes, bytes]:

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
+from astport.closure import reachable
 from astport.semantics.setting import Definition
 from astport.syntax import Source, is_string
 
@@ -18,13 +19,8 @@ class Macros:
 
     def holding(self, *words: bytes) -> set[bytes]:
         """The macros whose expansion may hold one of the words."""
-        found: set[bytes] = set()
-        pending = list(words)
-        while pending:
-            users = self._users.get(pending.pop(), set()) - found
-            found |= users
-            pending += users
-        return found
+        direct = (name for word in words for name in self._users.get(word, ()))
+        return set(reachable(direct, lambda name: self._users.get(name, ())))
 
     @cached_property
     def with_commas(self) -> set[bytes]:
@@ -48,12 +44,18 @@ class Macros:
         def is_known(word: bytes) -> bool:
             return is_string(word) or len(found.get(word, ())) == 1
 
+        def is_made_of_strings(definition: Definition) -> bool:
+            return definition.parameters is None and all(map(is_known, definition.body))
+
+        def literals(definition: Definition) -> list[bytes]:
+            return [
+                part for word in definition.body for part in (found[word][0] if word in found else [word])
+            ]
+
         while more := {
-            name: [[part for word in each.body for part in found.get(word, [[word]])[0]] for each in group]
+            name: [literals(definition) for definition in group]
             for name, group in self.by_name.items()
-            if name not in found
-            and group
-            and all(each.parameters is None and all(map(is_known, each.body)) for each in group)
+            if name not in found and group and all(map(is_made_of_strings, group))
         }:
             found |= more
         return found
@@ -61,7 +63,7 @@ class Macros:
     def uses(self, source: Source, names: Iterable[bytes]) -> Iterator[tuple[Definition, list[range]]]:
         """Each use of these macros in a file, with its arguments."""
         for token in source.find(*names):
-            closing = source.partner(token + 1) if source.words[token + 1] == b"(" else None
+            closing = source.closing_parenthesis(token + 1)
             if closing is not None and source.words[token - 1] != b"define":
                 arguments = source.split(range(token + 2, closing), templates=False)
                 yield from (

@@ -53,7 +53,7 @@ def runtime_status_overloads(source: Source, catalog: Catalog) -> frozenset[Iden
 def _function_around(source: Source, token: int) -> bytes:
     """The name before the parenthesis that holds a token."""
     while token > 0 and source.words[token] not in (b"(", b";", b"{", b"}"):
-        token = (source.partner(token) or token if source.words[token] == b")" else token) - 1
+        token = source.across(token, b")") - 1
     return (
         source.words[token - 1]
         if source.words[token] == b"(" and is_identifier(source.words[token - 1])
@@ -62,7 +62,7 @@ def _function_around(source: Source, token: int) -> bytes:
 
 
 def _declaration_at(source: Source, name: int) -> Overload | None:
-    closing = source.partner(name + 1) if source.words[name + 1] == b"(" else None
+    closing = source.closing_parenthesis(name + 1)
     if closing is None or source.directive_at(name) or source.after(closing) not in _AFTER_PARAMETERS:
         return None
     start = qualified_run(source, name).start

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from astport.model import Span
 from astport.semantics.platforms import Platforms
 from astport.syntax import Source
 from astport.syntax.conditions import integer_value
@@ -71,7 +72,15 @@ def uses_of_hardware_width(platforms: Platforms) -> list[int]:
     return sorted(token for token in found if not platforms.nvidia_only(source.starts[token]))
 
 
-def waits_for_a_switch(platforms: Platforms, token: int) -> bool:
+def native_evidence(platforms: Platforms) -> Span | None:
+    """Where a file's own AMD code uses the hardware's width, so that its units have to do the same."""
+    for token in uses_of_hardware_width(platforms):
+        if not _waits_for_a_switch(platforms, token):
+            return platforms.source.span(token)
+    return None
+
+
+def _waits_for_a_switch(platforms: Platforms, token: int) -> bool:
     """Whether only a switch of the project's, such as USE_ROCM, turns this on, and not the HIP compiler."""
     branch = platforms.source.branch_at(platforms.source.starts[token])
     while branch and branch.parent and platforms.amd_only(branch.parent.body.start):

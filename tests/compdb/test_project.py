@@ -149,9 +149,8 @@ def test_globs(glob, matches):
 
 def test_a_folder_means_its_database(tmp_path):
     make_tree(tmp_path, {"a.cu": "", "b.cu": ""})
-    database = write_database(tmp_path / "build", [entry(tmp_path, "a.cu")])
-    project = load(tmp_path)
-    assert (project.database, sources(project)) == (database, ["a.cu"])
+    write_database(tmp_path / "build", [entry(tmp_path, "a.cu")])
+    assert sources(load(tmp_path)) == ["a.cu"]
 
 
 def test_a_folder_without_one_means_its_own_sources(tmp_path):

@@ -5,9 +5,9 @@ import pytest
 import astport
 from astport.catalog import Catalog
 from astport.options import Options
-from astport.passes.warp import native_evidence
 from astport.semantics.platforms import Platforms
 from astport.semantics.setting import Target
+from astport.semantics.warp_width import native_evidence
 from astport.syntax import Source
 
 

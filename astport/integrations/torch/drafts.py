@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from astport import codes
 from astport.cache import digest
+from astport.closure import reachable
 from astport.compdb import Command, Project
 from astport.compdb.folder import file_command
 from astport.compdb.reader import CommandReader
@@ -21,7 +22,8 @@ from astport.integrations.torch.result import MARKER, has_marker
 from astport.integrations.torch.scope import packages_of
 from astport.model import Severity, display
 from astport.options import Options
-from astport.passes import includes, launch
+from astport.passes import launch
+from astport.passes.base import RUNTIME
 from astport.port_plan import FilePlan, Plan
 from astport.profile import load_profile
 from astport.project.planner import plan_with_evidence
@@ -80,7 +82,7 @@ def _plan(
 ) -> tuple[Evidence, Plan]:
     root = Path(os.path.commonpath([job.folder for job in jobs]))
     packages = (layout.root, *packages_of(path for job in jobs for path in (*job.files, *job.search)))
-    project = Project(root, tuple(dict.fromkeys(commands)), None, packages)
+    project = Project(root, tuple(dict.fromkeys(commands)), packages)
     return plan_with_evidence(project, replace(options, root=root), layout=layout)
 
 
@@ -124,20 +126,14 @@ def _contents(
 
 
 def _reached(job: Job, planned: dict[str, FilePlan]) -> dict[str, FilePlan]:
-    files = {path: planned[path] for path in job.files}
-    pending = list(files.values())
-    for file in pending:
-        for header in map(str, file.includes):
-            if header not in files:
-                files[header] = planned[header]
-                pending.append(planned[header])
-    return files
+    paths = reachable(job.files, lambda path: map(str, planned[path].includes))
+    return {path: planned[path] for path in paths}
 
 
 def _is_plain(file: FilePlan, plan: Plan) -> bool:
     """Whether a .cu holds C++ alone, and would only gain the runtime header."""
     additions = [display(edit.text).strip() for fix in file.fixes for edit in fix.edits]
-    if file.source.suffix != ".cu" or file.includes or additions != [f"#include {includes.RUNTIME}"]:
+    if file.source.suffix != ".cu" or file.includes or additions != [f"#include {RUNTIME}"]:
         return False
     catalog = load_catalog(plan.options)
     words = Source(file.source, file.original).index
