@@ -35,6 +35,14 @@ inline hipError_t mem_prefetch_async(const void* pointer, size_t count, hipMemLo
   return hipMemPrefetchAsync(pointer, count, device_at(location), stream);
 }
 
+// The driver's copies between any two addresses.
+inline hipError_t memcpy_unified(hipDeviceptr_t to, hipDeviceptr_t from, size_t count) {
+  return hipMemcpy(to, from, count, hipMemcpyDefault);
+}
+inline hipError_t memcpy_unified_async(hipDeviceptr_t to, hipDeviceptr_t from, size_t count, hipStream_t stream) {
+  return hipMemcpyAsync(to, from, count, hipMemcpyDefault, stream);
+}
+
 // HIP cannot ask a callback for each block size's shared memory, so only a null one compiles.
 inline hipError_t occupancy_max_potential_block_size(int* grid, int* block, hipFunction_t kernel,
                                                      decltype(nullptr), size_t shared, int limit) {

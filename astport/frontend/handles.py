@@ -28,6 +28,8 @@ _HANDLES = ("CUdeviceptr", "CUmemGenericAllocationHandle", "cufftHandle")
 _MENTION = re.compile(rf"\b({'|'.join(_HANDLES)})(?:_v\d)?\b")
 # The toolkit's fields that hold a handle.
 _FIELDS = (b"srcDevice", b"dstDevice", b"devPtr", b"dptr")
+# The driver's functions that take an address may be given a plain integer.
+_TAKES_AN_ADDRESS = re.compile(rb"\bcuMem\w+")
 _WORD = re.compile(rb"[A-Za-z_]\w*")
 _MACRO = re.compile(rb"#[ \t]*define[ \t]+(\w+)((?:\\\r?\n|.)*)")
 _INTEGER = "integer"
@@ -52,7 +54,7 @@ _STEPS, _ARITHMETIC = range(1, 5), range(7, 10)
 
 def find_conversions(owners: Owners, files: Sequence[FileText]) -> Iterator[tuple[str, Conversion]]:
     """Each conversion, with the path of its file."""
-    if any(handle.encode() in file.text for file in files for handle in _HANDLES):
+    if any(word.encode() in file.text for file in files for word in (*_HANDLES, "cuMem")):
         yield from _Finder(owners, files).visit(owners.unit.cursor, result=None)
 
 
@@ -65,6 +67,7 @@ class _Finder:
                 self._macros_with[word].append(name)
         self._words: set[bytes] = set()
         self._watch(*_FIELDS, *(handle.encode() for handle in _HANDLES))
+        self._watch(*(name for file in files for name in _TAKES_AN_ADDRESS.findall(file.text)))
 
     def _watch(self, *words: bytes) -> None:
         """Only text that has a watched word, or a macro that leads to one, is looked into."""
@@ -114,11 +117,11 @@ def _written(cursor: Cursor) -> tuple[int | None, int, int]:
 
 def _result_inside(cursor: Cursor, outer: Any | None) -> Any | None:
     if cursor._kind_id == Kind.LAMBDA_EXPR.value:
-        return None  # a deduced result follows what is returned
+        return next((each.type for each in cursor.get_children() if each.kind == Kind.TYPE_REF), None)
     return cursor.result_type if cursor._kind_id in _FUNCTIONS else outer
 
 
-_Needed = Iterator[tuple[Cursor, Literal["integer", "handle", "in place"], str]]
+_Needed = Iterator[tuple[Cursor, Literal["integer", "handle", "pointer", "in place"], str]]
 
 
 def _conversions(node: Cursor, result: Any | None) -> _Needed:
@@ -142,8 +145,10 @@ def _conversions(node: Cursor, result: Any | None) -> _Needed:
         yield from _as_integers(*operands[1:])
     elif kind in _CASTS:
         yield from _cast(node, operands[-1])
-    elif kind == Kind.RETURN_STMT.value and result is not None:
-        yield from _stored(operands[0], _slot(result))
+    elif kind == Kind.RETURN_STMT.value:
+        # A deduced result has the type of what is returned, and callers take it for that.
+        slot = _slot(operands[0].type if result is None else result)
+        yield from _stored(operands[0], slot)
     elif kind in _HOLDERS:
         yield from _stored(operands[-1], _slot(node.type))
     elif kind == Kind.INIT_LIST_EXPR.value:
@@ -200,7 +205,25 @@ def _call(call: Cursor) -> _Needed:
     ):
         arguments = arguments[1:]  # the object
     for argument, parameter in zip(arguments, parameters, strict=False):
-        yield from _stored(argument, _slot(parameter) or _element_of(call, parameter))
+        if _computes_with_integers(call) and parameter.get_canonical()._kind_id in _INTEGERS:
+            yield from _stored(argument, _INTEGER)
+        elif (handle := _pointee_slot(parameter)) not in ("", _INTEGER):
+            if _pointee_slot(_core(argument).type) == _INTEGER:
+                yield argument, "pointer", handle
+        else:
+            yield from _stored(argument, _slot(parameter) or _element_of(call, parameter))
+
+
+def _pointee_slot(clang_type: Any) -> str:
+    return _slot(clang_type.get_pointee()) if clang_type.kind == _T.POINTER else ""
+
+
+def _computes_with_integers(call: Cursor) -> bool:
+    """A template such as `T align(T)` cannot be given a pointer. The standard's return references."""
+    callee = call.referenced if call.kind == Kind.CALL_EXPR else None
+    if callee is None or callee.kind != Kind.FUNCTION_DECL or callee.get_num_template_arguments() <= 0:
+        return False
+    return bool(callee.result_type.get_canonical().kind == _T.ULONGLONG and not _slot(callee.result_type))
 
 
 def _stored(value: Cursor, slot: str) -> _Needed:
@@ -263,7 +286,7 @@ def _element_of(expression: Cursor, clang_type: Any) -> str:
     canonical = clang_type.get_canonical()
     if canonical.kind in (_T.LVALUEREFERENCE, _T.RVALUEREFERENCE):
         canonical = canonical.get_pointee()
-    if canonical.kind != _T.ULONGLONG:
+    if canonical.kind != _T.ULONGLONG or _computes_with_integers(expression):
         return ""
     spellings = (each.type.spelling for each in expression.walk_preorder() if each.kind.is_expression())
     found = (_MENTION.search(spelling) for spelling in spellings if "<" in spelling)

@@ -30,7 +30,7 @@ def run(view: View) -> Iterator[Output]:
             if not is_c:  # C compilers do arithmetic on void*
                 yield Fix(reason, wrap(span, b"astport::in_place(", b")"), ("address.h",))
         else:
-            target = handle.twin if conversion.to == "handle" else _INTEGER
+            target = {"handle": handle.twin, "pointer": f"{handle.twin}*"}.get(conversion.to, _INTEGER)
             cast = f"({target})(" if is_c else f"reinterpret_cast<{target}>("
             yield Fix(reason, wrap(span, cast.encode(), b")", outer=conversion.to == "handle"))
 
