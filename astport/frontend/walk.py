@@ -6,7 +6,13 @@ from bisect import bisect_left
 from collections import defaultdict
 from typing import Any
 
-from astport.frontend.arguments import describe_arguments, is_resolved
+from astport.frontend.arguments import (
+    as_written,
+    describe_arguments,
+    describe_type,
+    is_resolved,
+    written_arguments,
+)
 from astport.frontend.declarations import Owners, is_global, qualified_name
 from astport.frontend.launches import describe_launch
 from astport.frontend.libclang import (
@@ -28,10 +34,12 @@ from astport.frontend.libclang import (
 )
 from astport.frontend.requests import FileText
 from astport.frontend.vectors import describe_list, describe_operator
-from astport.syntax.facts import Call, Declaration, Fact, Origin, Reference
+from astport.syntax.facts import Call, Declaration, Fact, HalfCast, Origin, Reference
 
 _CONFIGURATION_CALLS = ("__cudaPushCallConfiguration", "cudaConfigureCall")
 _CALL = Kind.CALL_EXPR.value
+_CONSTRUCTOR = Kind.CONSTRUCTOR.value
+_HALVES = ("__half", "__nv_bfloat16")
 _LIST = Kind.INIT_LIST_EXPR.value
 _OVERLOADS = Kind.OVERLOADED_DECL_REF.value
 _REFERENCES = ids(
@@ -137,7 +145,9 @@ class Walk:
             return
         declaration = cursor if kind in _DECLARATIONS else lib.clang_getCursorReferenced(cursor)
         if declaration._kind_id not in _DECLARATIONS or not (meaning := self._meaning(declaration)):
-            if kind == _CALL and declaration._kind_id not in _DECLARATIONS:
+            if kind == _CALL and declaration._kind_id == _CONSTRUCTOR:
+                self._construction(cursor)
+            elif kind == _CALL and declaration._kind_id not in _DECLARATIONS:
                 self._unresolved_call(cursor)
             return
         if kind != _CALL:
@@ -191,6 +201,15 @@ class Walk:
         meanings = [self._meaning(declaration) for found in sets for declaration in overloads(found)[:1]]
         if meanings and meanings[0] and meanings[0][1] is not Origin.PROJECT:
             self._call(call, sets[0], meanings[0][0])
+
+    def _construction(self, call: Cursor) -> None:
+        target = describe_type(call.type).canonical
+        for argument in written_arguments(call) if target in _HALVES else ():
+            extent, source = argument.extent, describe_type(as_written(argument).type).canonical
+            file, start = self._spelled(extent.start)
+            # In a macro's body the type may differ from use to use.
+            if file and source != target and start == locate(WRITTEN, extent.start)[1]:
+                self.facts[file.path].append(HalfCast(start, locate(WRITTEN, extent.end)[1], source, target))
 
     def _call(self, call: Cursor, callee: Cursor, name: str) -> None:
         file, offset, name = self._named_at(lib.clang_getCursorLocation(callee), name)

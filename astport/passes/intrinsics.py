@@ -1,15 +1,15 @@
-"""Asks for the overloads that HIP lacks, of intrinsics that it has. The calls stay as they are."""
+"""Asks for the overloads that HIP lacks, of intrinsics that it has, and avoids the casts that it lacks."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
 
-from astport.model import Fix
+from astport.model import Fix, wrap
 from astport.passes.base import Output, Pass, Settled
 from astport.semantics.halves import compares_halves
 from astport.semantics.view import View
-from astport.syntax.facts import Category, Origin, Reference
+from astport.syntax.facts import Category, HalfCast, Origin, Reference
 
 _NARROW = r"__half2?|__nv_bfloat162?"
 # The types that HIP has no overload for, by function, as the first argument or as what it points to.
@@ -30,10 +30,18 @@ _ADDED_BY_CUDA = b"rsqrt rcbrt sinpi cospi sincospi erfcx erfinv erfcinv normcdf
 _NOT_ON_THE_HOST = {name + suffix for name in _ADDED_BY_CUDA for suffix in (b"", b"f")}
 _DOUBLE_ONLY = {*_ADDED_BY_CUDA, b"sincos", b"exp10", b"cyl_bessel_i0", b"cyl_bessel_i1"}
 _MATH = sorted(_NOT_ON_THE_HOST | _DOUBLE_ONLY)
+# By the types from and to. A float holds a half or a bfloat16 exactly, so each rounds once.
+_CAST_DETOURS = {
+    ("__half", "__nv_bfloat16"): b"static_cast<float>",
+    ("__nv_bfloat16", "__half"): b"static_cast<float>",
+    **{(name, "__nv_bfloat16"): b"astport::ll2bfloat16_rn" for name in ("long", "long long")},
+    **{(f"unsigned {name}", "__nv_bfloat16"): b"astport::ull2bfloat16_rn" for name in ("long", "long long")},
+}
 
 
 def run(view: View) -> Iterator[Output]:
     source = view.source
+    yield from _half_casts(view)
     if "cuda" not in view.setting.languages:
         return
     for header, names, lacks in (
@@ -46,6 +54,18 @@ def run(view: View) -> Iterator[Output]:
         yield from (Settled(source.span(call)) for call in calls)
     if compares_halves(source):
         yield Fix("HIP compares halves otherwise than CUDA", (), ("half_operators.h",), typed=False)
+
+
+def _half_casts(view: View) -> Iterator[Fix]:
+    source = view.source
+    for cast in view.facts.all(HalfCast):
+        detour = _CAST_DETOURS.get((cast.source, cast.target))
+        tokens = range(source.token_at(cast.offset), source.token_at(cast.end))
+        is_whole = b")" not in (source.words[token] for token in source.top_level(tokens))
+        if detour and tokens and is_whole and len(view.facts.at(HalfCast, cast.offset)) == 1:
+            needs = ("bfloat16_convert.h",) if detour.startswith(b"astport") else ()
+            reason = f"HIP cannot make a `{cast.target}` from a `{cast.source}`"
+            yield Fix(reason, wrap(source.span(tokens), detour + b"(", b")"), needs)
 
 
 def _calls_the_toolkit(view: View, token: int) -> bool:
@@ -81,4 +101,9 @@ def _lacks_math(view: View, token: int) -> bool:
     return name in _DOUBLE_ONLY and _first_argument_may_be(view, token, r"^float$")
 
 
-PASS = Pass("intrinsics", "Adds the overloads of intrinsics that HIP lacks", run, (*_MISSING_TYPES, *_MATH))
+PASS = Pass(
+    "intrinsics",
+    "Adds the overloads of intrinsics that HIP lacks",
+    run,
+    (*_MISSING_TYPES, *_MATH, b"half", b"__half"),
+)

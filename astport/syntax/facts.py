@@ -101,8 +101,17 @@ class Conversion(NamedTuple):
 
     offset: int
     end: int
-    to: str  # "integer" or "handle"; "in place" for one that is updated; "hidden" inside a macro
+    to: str  # "integer", "handle" or "pointer" to one; "in place" if it is updated; "hidden" in a macro
     handle: str  # the handle's type: "CUdeviceptr"
+
+
+class HalfCast(NamedTuple):
+    """An expression from which a half or a bfloat16 is constructed."""
+
+    offset: int
+    end: int
+    source: str  # its canonical type
+    target: str
 
 
 class MissingSpaces(NamedTuple):
@@ -141,7 +150,16 @@ class VectorList(NamedTuple):
 
 
 Fact = (
-    Reference | Declaration | Call | Launch | Diagnostic | Conversion | MissingSpaces | Operator | VectorList
+    Reference
+    | Declaration
+    | Call
+    | Launch
+    | Diagnostic
+    | Conversion
+    | HalfCast
+    | MissingSpaces
+    | Operator
+    | VectorList
 )
 F = TypeVar("F", bound=Fact)
 
