@@ -5,9 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from astport.catalog import Kind
 from astport.model import Fix, display, insert
 from astport.passes.base import Pass
-from astport.semantics.declarators import follows_a_type
+from astport.semantics.declarators import declares, follows_a_type
+from astport.semantics.halves import names_a_half
 from astport.semantics.operators import HEADER, PREFERRED
 from astport.semantics.templates import head_start
 from astport.semantics.view import View
@@ -26,6 +28,7 @@ _ONLY_IN_HIP = tuple(
 _WITHOUT_ATOMICS = re.compile(
     rb"half|bfloat|complex|char|bool|short|int(8|16)_t|(float|double|int)[234]\b", re.I
 )
+_OF_TWO_NUMBERS = tuple(b"min max fmin fmax pow fmod fdim atan2 hypot copysign remainder nextafter".split())
 _LEAKED_MACROS = (b"MASK1", b"MASK2", b"HW_ID")
 
 
@@ -37,12 +40,22 @@ def run(view: View) -> Iterator[Fix]:
         if _declares_a_rival(view, name):
             edit = insert(source.starts[name], b" " * (not source.gaps[name]) + PREFERRED + b" ")
             yield Fix(f"HIP has its own `{display(source.words[name])}`", (edit,), (HEADER,), typed=False)
+    if names_a_half(source) and _overloads_math(view):
+        yield Fix("HIP's math templates reject a half", (), ("half_is_no_number.h",), typed=False)
     leaked = [
         each for each in source.find(*_LEAKED_MACROS) if not view.platforms.amd_only(source.starts[each])
     ]
     if leaked and view.macros.by_name.keys().isdisjoint(_LEAKED_MACROS):
         reason = f"HIP defines `{display(source.words[leaked[0]])}` as a macro"
         yield Fix(reason, (), ("leaked_macros.h",), typed=False)
+
+
+def _overloads_math(view: View) -> bool:
+    """Whether this file declares a function of two numbers, or calls one that the project declares."""
+    source = view.source
+    own = {name.rpartition("::")[2].encode() for name, is_global in view.setting.declared if is_global}
+    calls = (token for token in source.find(*_OF_TWO_NUMBERS) if source.words[token + 1] == b"(")
+    return any(source.words[token] in own or declares(source, token, Kind.FUNCTION) for token in calls)
 
 
 def _declares_a_rival(view: View, name: int) -> bool:
