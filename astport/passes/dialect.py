@@ -184,6 +184,18 @@ def _may_be_copied(source: Source, word: bytes, tokens: range) -> bool:
     return False
 
 
+def _name_the_pair(view: View, token: int) -> Fix | None:
+    source = view.source
+    if source.words[token : token + 2] != [b"=", b"{"]:
+        return None
+    errors = view.facts.at(Diagnostic, source.starts[token])
+    kinds = {"bfloat" in error.message for error in errors}
+    if len(kinds) > 1:
+        return None
+    name = b"__hip_bfloat162" if kinds.pop() else b"__half2"
+    return Fix("clang cannot tell a pair in braces from a raw one", (insert(source.starts[token + 1], name),))
+
+
 _REPAIRS: list[tuple[re.Pattern[str], Callable[[View, int], Fix | None]]] = [
     (re.compile(r"^(use|missing) 'template' keyword"), _add_keyword("template")),
     (re.compile(r"^missing 'typename' prior to"), _add_keyword("typename")),
@@ -193,6 +205,7 @@ _REPAIRS: list[tuple[re.Pattern[str], Callable[[View, int], Fix | None]]] = [
     (re.compile(r"^ordered comparison between pointer and zero"), _compare_with_null),
     (re.compile(r"^__shared__ variable '\w+' cannot be 'extern'"), _drop_extern),
     (re.compile(r"^initialization is not supported for __shared__"), _skip_constructor),
+    (re.compile(r"operator '=' is ambiguous .*'(__half2|__nv_bfloat162)'\)? and 'void'"), _name_the_pair),
 ]
 
 PASS = Pass("dialect", "Repairs what nvcc accepts and clang rejects", run)

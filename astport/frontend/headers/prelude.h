@@ -15,6 +15,9 @@
 extern const __device__ uint3 threadIdx, blockIdx;
 extern const __device__ dim3 blockDim, gridDim;
 
+// It is a keyword to both compilers, so `__attribute__((__noinline__))` is valid too.
+#undef __noinline__
+
 #include <assert.h>
 #include <math.h>
 #include <new>
