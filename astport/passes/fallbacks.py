@@ -5,6 +5,7 @@ This is the second half of the `guards` pass. It runs last, because it goes by t
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -23,17 +24,8 @@ _UNPORTABLE = {
 }
 _OLDER_ARCHS = (1000, 900, 890, 860, 800, 750, 700, 610, 600, 530, 500, 350, 300, 200)
 _OLDER_VERSIONS = (12060, 12040, 12020, 12000, 11080, 11060, 11040, 11020, 11000, 10010, 10000, 9000, 8000)
-_GIVING_UP = (
-    b"assert",
-    b"static_assert",
-    b"__trap",
-    b"trap",
-    b"abort",
-    b"exit",
-    b"throw",
-    b"error",
-    b"__builtin_trap",
-    b"__builtin_unreachable",
+_GIVING_UP = tuple(
+    b"assert static_assert __trap trap abort exit throw error __builtin_trap __builtin_unreachable".split()
 )
 _IDLE = (b"printf", b"fprintf", b"puts", b"cout", b"cerr", b"void", b"return", b"pragma", b"warning")
 _NO_FUNCTION = frozenset(
@@ -50,6 +42,7 @@ class Fallback(NamedTuple):
 
 def take_fallbacks(view: View, findings: Sequence[Finding]) -> Iterator[Fallback]:
     blockers = [each for each in findings if each.severity is Severity.BLOCKER and each.code in _UNPORTABLE]
+    blockers.sort(key=_offset)
     groups = [group for group in view.platforms.groups if blockers and len(group) > 1]
     features = _switchable_features(view) if groups else []
     deciding = {*CUDA_MACROS, *(macro.name for macro in features)}
@@ -64,20 +57,23 @@ def take_fallbacks(view: View, findings: Sequence[Finding]) -> Iterator[Fallback
         ):
             continue
         chosen, *older = (_taken(view, group, known) for known in settings)
-        causes = _blockers_in(view, chosen, blockers)
-        if not causes:
+        inside = blockers[_inside(blockers, chosen.body)] if chosen else []
+        cause = next((each for each in inside if _offset(each) not in view.untaken), None)
+        if cause is None:
             continue
-        for branch in dict.fromkeys(older):
-            if (
-                branch
-                and not _blockers_in(view, branch, blockers, even_untaken=True)
-                and _does_the_work(view, branch)
-            ):
-                yield _switch(view, group, branch, causes[0])
-                blockers = [
-                    each for each in blockers if not any(other.body.holds(each.span.start) for other in group)
-                ]
+        for branch in filter(None, dict.fromkeys(older)):
+            if not blockers[_inside(blockers, branch.body)] and _does_the_work(view, branch):
+                yield _switch(view, group, branch, cause)
+                del blockers[_inside(blockers, Span(group[0].body.start, group[-1].body.end))]
                 break
+
+
+def _offset(finding: Finding) -> int:
+    return finding.span.start
+
+
+def _inside(ordered: Sequence[Finding], span: Span) -> slice:
+    return slice(bisect_left(ordered, span.start, key=_offset), bisect_left(ordered, span.end, key=_offset))
 
 
 def _settings(view: View) -> Iterator[Known]:
@@ -134,13 +130,6 @@ def _taken(view: View, group: Sequence[Branch], known: Known) -> Branch | None:
     """The first branch that may be taken."""
     outcomes = verdicts(view.source, group, {**view.thresholds, **known})
     return next((branch for branch, taken in outcomes if taken is not False), None)
-
-
-def _blockers_in(
-    view: View, branch: Branch | None, blockers: Sequence[Finding], *, even_untaken: bool = False
-) -> list[Finding]:
-    inside = (each for each in blockers if branch and branch.body.holds(each.span.start))
-    return [each for each in inside if even_untaken or each.span.start not in view.untaken]
 
 
 def _does_the_work(view: View, branch: Branch) -> bool:

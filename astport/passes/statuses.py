@@ -145,8 +145,9 @@ def _comparisons(view: View) -> Iterator[Output]:
 def _collisions(view: View) -> Iterator[Output]:
     source = view.source
     uses = [use for use in view.uses if use.symbol.name in _SECOND_TYPES or use.symbol.name == _ADDRESS]
-    for identity, group in overloads_taking(source, view.catalog, (use.token for use in uses)).items():
-        seconds = [each for each in group if any(use.token in each.parameters for use in uses)]
+    tokens = {use.token for use in uses}
+    for identity, group in overloads_taking(source, view.catalog, sorted(tokens)).items():
+        seconds = [each for each in group if not tokens.isdisjoint(each.parameters)]
         is_alone_here = len(seconds) == len(group)
         if is_alone_here and identity not in view.setting.runtime_overloads:
             continue

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from astport import codes
 from astport.catalog import Kind, Status
@@ -35,11 +35,9 @@ def run(view: View) -> Iterator[Finding]:
     source = view.source
     takers = {*_LOADERS, *_COMPILERS}
     takers |= view.macros.holding(*takers) | _wrappers(view, takers)
-    strings: set[int] = set()
-    for call in source.find(*takers):
-        if source.words[call + 1] == b"(" and (closing := source.partner(call + 1)):
-            strings.update(_strings_in(source, range(call + 2, closing), set(), 0))
-    for token in sorted(strings):
+    calls = ((token, source.closing_parenthesis(token + 1)) for token in source.find(*takers))
+    arguments = [range(token + 2, closing) for token, closing in calls if closing]
+    for token in sorted(_strings_in(source, arguments)):
         reported = set()
         for found in _WORD.finditer(source.words[token]):
             name = found[1].decode()
@@ -79,16 +77,17 @@ def _wrappers(view: View, takers: set[bytes]) -> set[bytes]:
     return found - {b"main", b"for", b"if", b"while"}
 
 
-def _strings_in(source: Source, tokens: range, followed: set[bytes], depth: int) -> Iterator[int]:
-    """The literals in a run, and in what the variables and macros that it names were given."""
-    for token in tokens:
-        word = source.words[token]
-        if is_string(word):
-            yield token
-        elif depth < _LONGEST_TRAIL and word not in followed and is_identifier(word):
-            followed.add(word)
-            for mention in source.find(word):
-                yield from _strings_in(source, _value_after(source, mention), followed, depth + 1)
+def _strings_in(source: Source, runs: Iterable[range]) -> set[int]:
+    """The literals in the runs, and in what the variables and macros that they name were given."""
+    strings: set[int] = set()
+    followed: set[bytes] = set()
+    for _ in range(_LONGEST_TRAIL + 1):
+        tokens = {token for run in runs for token in run}
+        strings.update(token for token in tokens if is_string(source.words[token]))
+        names = set(filter(is_identifier, (source.words[token] for token in tokens))) - followed
+        followed |= names
+        runs = (_value_after(source, mention) for mention in source.find(*names))
+    return strings
 
 
 def _value_after(source: Source, name: int) -> range:

@@ -7,11 +7,13 @@ from functools import cached_property
 from typing import NamedTuple
 
 from astport.catalog import Catalog, Kind, Status, Symbol
+from astport.model import Span
 from astport.semantics.declarators import declares, enclosing_namespaces, extent_of, used_namespaces
 from astport.semantics.macros import Macros
 from astport.semantics.setting import Setting
 from astport.syntax import Source, is_identifier
 from astport.syntax.facts import Declaration, Facts, Origin, Reference
+from astport.syntax.regions import Regions
 
 _NO_CODE = (b"include", b"include_next", b"error", b"warning", b"pragma", b"line")
 _MACROS = (Kind.MACRO, Kind.GUARD)
@@ -144,27 +146,27 @@ class UseFinder:
         symbols = (self._catalog.get(word.decode("latin-1")) for word in tested)
         return is_toolkits or any(each and each.kind is Kind.GUARD for each in symbols)
 
-    def _own_extents(self, word: bytes, candidates: list[tuple[int, Symbol]]) -> list[range]:
+    def _own_extents(self, word: bytes, candidates: list[tuple[int, Symbol]]) -> Regions:
         """The runs of tokens in which this file's own declarations of a word hide the toolkit's."""
         source = self._source
-        typed = [token for token in source.index[word] if self._facts.at(Declaration, source.starts[token])]
-        untyped = [token for token, symbol in candidates if declares(source, token, symbol.kind)]
+        typed = {token for token in source.index[word] if self._facts.at(Declaration, source.starts[token])}
+        untyped = {token for token, symbol in candidates if declares(source, token, symbol.kind)}
         extents = []
-        for token in (*typed, *untyped):
+        for token in typed | untyped:
             extent = extent_of(source, token) or range(token, len(source.words))
-            if token not in typed and (branch := source.branch_at(source.starts[token])):
-                extent = range(extent.start, min(extent.stop, source.token_at(branch.body.end)))
-            extents.append(extent)
-        return extents
+            branch = None if token in typed else source.branch_at(source.starts[token])
+            stop = min(extent.stop, source.token_at(branch.body.end)) if branch else extent.stop
+            extents.append(Span(extent.start, max(extent.start, stop)))
+        return Regions(extents)
 
-    def _is_own(self, token: int, symbol: Symbol, hidden: list[range]) -> bool:
+    def _is_own(self, token: int, symbol: Symbol, hidden: Regions) -> bool:
         source = self._source
         word = source.words[token]
         written = qualified_run(source, token)
         if symbol.status is Status.UNSUPPORTED and word in self._setting.declared_by_tokens:
             return True
         is_from_the_top = source.words[written.start - 1] == b"::"
-        if len(written) == 1 and not is_from_the_top and any(token in extent for extent in hidden):
+        if len(written) == 1 and not is_from_the_top and token in hidden:
             return True
         for name, is_global in self._setting.declared:
             scope, _, last = name.rpartition("::")

@@ -105,6 +105,12 @@ def test_details_and_blockers_are_shown_each_time(tmp_path, capsys):
         assert f"{tmp_path}/a.cu:4: HIP_UNSUPPORTED" in err
 
 
+def test_source_text_cannot_steer_the_terminal(tmp_path, capsys):
+    as_setup(make_tree(tmp_path, EXTENSION | {"csrc/op/sum_cuda.cu": '#include "\x1b[2J.h"\n'}))
+    printed = capsys.readouterr().err
+    assert "2J.h" in printed and "\x1b" not in printed
+
+
 def test_code_that_does_not_parse_is_ported_and_named(tmp_path, capsys):
     make_tree(tmp_path, {"a.cu": "int a[FROM_A_FLAG];\nvoid f() { cudaFree(a); }\n"})
     as_setup(tmp_path, ["a.cu"])

@@ -9,6 +9,7 @@ from astport import codes
 from astport.integrations.torch.record import Remark
 from astport.integrations.torch.result import HipifyResult
 from astport.model import Severity
+from astport.report.words import printable
 
 _MOST_SHOWN = 10
 # The build's own flags are unknown here, so these may be no fault of the code.
@@ -18,7 +19,7 @@ _PARSE_TROUBLE = (codes.PARSE_ERROR.name, codes.MISSING_HEADER.name)
 def print_progress(results: Mapping[str, HipifyResult]) -> None:
     for path, result in results.items():
         if result.hipified_path is not None:
-            print(path, "->", result.hipified_path, result.status, flush=True)
+            print(printable(f"{path} -> {result.hipified_path} {result.status}"), flush=True)
 
 
 def print_warnings(remarks: Sequence[Remark]) -> None:
@@ -36,7 +37,7 @@ def print_warnings(remarks: Sequence[Remark]) -> None:
     if reviews := sum(remark.severity == Severity.REVIEW for remark in remarks):
         lines.append(f"places to review, which `astport audit --profile pytorch` lists: {reviews}")
     for line in lines:
-        print(f"astport: {line}", file=sys.stderr)
+        print(f"astport: {printable(line)}", file=sys.stderr)
 
 
 def print_details(remarks: Sequence[Remark]) -> None:
@@ -44,7 +45,7 @@ def print_details(remarks: Sequence[Remark]) -> None:
     names = sorted({remark.symbol for remark in unsupported})
     launches = [remark for remark in remarks if not remark.code]
     print(f"Total number of unsupported CUDA function calls: {len(names)}")
-    print(", ".join(names))
+    print(printable(", ".join(names)))
     _print_places(unsupported)
     print(f"\nTotal number of replaced kernel launches: {len(launches)}")
     _print_places(launches)
@@ -52,7 +53,7 @@ def print_details(remarks: Sequence[Remark]) -> None:
 
 def _print_places(remarks: Sequence[Remark]) -> None:
     for remark in remarks:
-        print(f"  {remark.path}:{remark.line}: {remark.symbol}")
+        print(printable(f"  {remark.path}:{remark.line}: {remark.symbol}"))
 
 
 def _line(remark: Remark) -> str:
