@@ -39,6 +39,12 @@ def _blames_user(error: Any, text: bytes, offset: int) -> bool:
     )
 
 
+def missing_headers(unit: Any) -> set[str]:
+    """Those that were not found, whichever file includes them."""
+    errors = (Diagnostic(0, error.option, error.spelling) for error in islice(_errors(unit), _MOST_ERRORS))
+    return {error.missing_header for error in errors if error.missing_header}
+
+
 def first_error(unit: Any) -> str | None:
     return next((error.spelling for error in _errors(unit)), None)
 

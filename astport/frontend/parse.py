@@ -6,11 +6,12 @@ import os
 import re
 import zlib
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 
 from astport.cache import Cache, digest, stamp
 from astport.frontend.declarations import Owners
-from astport.frontend.diagnostics import first_error, read_errors
+from astport.frontend.diagnostics import first_error, missing_headers, read_errors
 from astport.frontend.handles import find_conversions
 from astport.frontend.libclang import (
     RESOURCE_DIR,
@@ -31,6 +32,8 @@ from astport.syntax.respelling import alias_flags
 
 _HEADERS = os.path.join(os.path.dirname(__file__), "headers")
 _PRELUDE = os.path.join(_HEADERS, "prelude.h")
+_SYSTEM_FOLDERS = ("/usr/include", "/usr/local/include")
+_FOLDER_FLAGS = ("-I", "-iquote", "-isystem")
 # CXTranslationUnit_Flags
 _PREPROCESSING_RECORD, _INCOMPLETE, _FOR_SERIALIZATION, _SKIP_BODIES, _KEEP_GOING = 1, 2, 0x10, 0x40, 0x200
 _CONDITION = re.compile(rb"#[ \t]*(?:el)?if(?:n?def)?\b((?:[^\n\\]++|\\\r?\n)*)")
@@ -52,17 +55,10 @@ def _flags(
     if environment.language == "cuda":
         major, minor = toolkit.release
         flags += ["--cuda-host-only", "-nocudainc", "-nocudalib", f"--cuda-path={_HEADERS}"]
-        flags += [
-            "-Xclang",
-            f"-target-sdk-version={major}.{minor}",
-            "-Xclang",
-            "-fcuda-allow-variadic-functions",
-        ]
-        flags += [
-            f"-DASTPORT_TOOLKIT_VERSION={toolkit.version}",
-            "-isystem",
-            f"{RESOURCE_DIR}/include/cuda_wrappers",
-        ]
+        flags += ["-Xclang", f"-target-sdk-version={major}.{minor}"]
+        flags += ["-Xclang", "-fcuda-allow-variadic-functions"]
+        flags += [f"-DASTPORT_TOOLKIT_VERSION={toolkit.version}"]
+        flags += ["-isystem", f"{RESOURCE_DIR}/include/cuda_wrappers"]
         flags += [] if base else ["-include", _PRELUDE]
     # CUB would find the stand-in for NVTX, and build on its internals.
     flags += ["-DCCCL_DISABLE_NVTX", *environment.macros, *own]
@@ -171,7 +167,9 @@ class _Pass:
             missing, self.errors = find_missing_spaces(owners, request.files, self.errors)
             for path, spaces in missing:
                 self.walk.facts[path].append(spaces)
-        self.other_headers: set[str] = set()
+        # A header that is missing now may be installed later, so its places count among those that were read.
+        folders = (*_SYSTEM_FOLDERS, *(folder for flag, folder in pairwise(flags) if flag in _FOLDER_FLAGS))
+        self.other_headers = {f"{folder}/{name}" for name in missing_headers(unit) for folder in folders}
         self.computed_includes: set[tuple[str, str]] = set()
         for header, handle, offset in inclusions(unit):
             if not owners.file(header):

@@ -47,4 +47,4 @@ class UnitRequest(NamedTuple):
 class UnitFacts(NamedTuple):
     facts: dict[str, list[Fact]]  # by path
     computed_includes: tuple[tuple[str, str], ...]  # includer and header, where a macro names the header
-    stamps: tuple[Stamp, ...]  # the other headers that it read, but for precompiled ones
+    stamps: tuple[Stamp, ...]  # the other headers that it read or missed, but for precompiled ones

@@ -13,9 +13,9 @@ from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
-from astport.cache import Stamp, key_of, stamp
+from astport.cache import Stamp, key_of
 from astport.errors import SetupError
-from astport.frontend.requests import Environment, Precompiled, UnitRequest
+from astport.frontend.requests import Environment, Precompiled, UnitFacts, UnitRequest
 from astport.includes.resolve import Resolver
 from astport.project.pool import Failure
 from astport.project.requests import Requests, macro_name
@@ -24,12 +24,12 @@ from astport.project.sharing import Share, share_headers
 from astport.project.units import Unit, follow_includes
 from astport.project.workshop import Workshop
 from astport.syntax.facts import Declaration, Diagnostic
-from astport.toolchain import wheel_toolkit
+from astport.toolchain import Toolkit, wheel_toolkit
 
 _IN_THE_PRELUDE = frozenset({"cuda_runtime.h", "cuda_runtime_api.h", "device_launch_parameters.h"})
 _CLASH = re.compile(r"redefinition|conflict|ambiguous|different")
-_SYSTEM_FOLDERS = ("/usr/include", "/usr/local/include")
 _PRECOMPILING_FIRST = 1 << 40
+_WEIGHT_OF_A_HEADER = 20_000  # in bytes of source that take as long to parse
 
 
 class Analysis(NamedTuple):
@@ -38,8 +38,8 @@ class Analysis(NamedTuple):
     computed_includes: tuple[tuple[str, str], ...]
     cuda_version: int
     has_driver_header: bool
-    stamps: tuple[Stamp, ...]
-    shared_stamps: str  # the cache key of the precompiled header's
+    stamps: tuple[Stamp, ...]  # of the installed headers that it read
+    shared_stamps: str  # the cache key under which those of its precompiled header are kept
 
 
 class Analyser:
@@ -121,11 +121,9 @@ class Analyser:
         return stamps is not None and self._workshop.snapshot.matches(stamps)
 
     def _take(self, unit: Unit, analysis: Analysis) -> None:
-        unit.facts, unit.declared, unit.cuda_version = (
-            analysis.facts,
-            analysis.declared,
-            analysis.cuda_version,
-        )
+        unit.facts = analysis.facts
+        unit.declared = analysis.declared
+        unit.cuda_version = analysis.cuda_version
         unit.has_driver_header = analysis.has_driver_header
         news = [
             (includer, header)
@@ -206,9 +204,8 @@ class Analyser:
         flags, files = request.flags, request.files
         prelude = bases[0] if bases and not bases[0].headers and _suits(bases[0], unit, flags) else None
         base = next((base for base in reversed(bases) if _suits(base, unit, flags)), None)
-        weight = len(files[0].text) + 20_000 * len(
-            unit.reach.always.keys() - set(base.headers if base else ())
-        )
+        unshared = unit.reach.always.keys() - set(base.headers if base else ())
+        weight = len(files[0].text) + _WEIGHT_OF_A_HEADER * len(unshared)
         done = partial(self._parsed, unit, base)
         workshop.pool.submit(_analyse, request, base, prelude, workshop.stand_ins, weight=weight, done=done)
 
@@ -278,23 +275,20 @@ def _analyse(
         errors = [fact for facts in found.facts.values() for fact in facts if isinstance(fact, Diagnostic)]
         if not any(_CLASH.search(error.message) for error in errors):
             break
-    missing = [
-        f"{folder}/{error.missing_header}"
-        for error in errors
-        if error.missing_header
-        for folder in _SYSTEM_FOLDERS
-    ]
-    toolkit = request.environment.toolkit
-    driver_header = f"{toolkit.folders[0]}/cuda.h"
-    headers = (*found.stamps, *(attempt.stamps if attempt else ()))
+    return _analysis(found, request.environment.toolkit, attempt)
+
+
+def _analysis(found: UnitFacts, toolkit: Toolkit, base: Precompiled | None) -> Analysis:
+    facts = [fact for group in found.facts.values() for fact in group]
+    declared = {(fact.name, fact.is_global) for fact in facts if isinstance(fact, Declaration)}
+    headers = {path for path, _, _ in (*found.stamps, *(base.stamps if base else ()))}
+    lacks_a_header = any(isinstance(fact, Diagnostic) and fact.missing_header for fact in facts)
     return Analysis(
-        {path: pickle.dumps(facts) for path, facts in found.facts.items() if facts},
-        tuple(
-            {fact[1:] for facts in found.facts.values() for fact in facts if isinstance(fact, Declaration)}
-        ),
-        tuple((includer, os.path.normpath(header)) for includer, header in found.computed_includes),
-        toolkit.version,
-        has_driver_header=bool(missing) or any(path == driver_header for path, _, _ in headers),
-        stamps=(*found.stamps, *map(stamp, missing)),
+        facts={path: pickle.dumps(group) for path, group in found.facts.items() if group},
+        declared=tuple(sorted(declared)),
+        computed_includes=tuple((path, os.path.normpath(header)) for path, header in found.computed_includes),
+        cuda_version=toolkit.version,
+        has_driver_header=lacks_a_header or f"{toolkit.folders[0]}/cuda.h" in headers,
+        stamps=found.stamps,
         shared_stamps="",
     )

@@ -75,6 +75,13 @@ def test_a_precompiled_header_is_noticed_after_the_first_run(tmp_path):
         assert (b"static_cast" in plan.files[0].ported) == has_cast
 
 
+def test_a_header_that_an_installed_one_lacked_is_noticed(port, tmp_path):
+    make_tree(tmp_path, {"site-packages/sdk.h": "#include <sdk_types.h>\n"})
+    assert b"static_cast" not in port()[0]
+    make_tree(tmp_path, {"site-packages/sdk_types.h": "typedef int Count;\n"})
+    assert b"static_cast<long>" in port()[0]
+
+
 def test_options_and_mappings_are_part_of_the_key(port, tmp_path):
     assert b"hipLaunchKernelGGL" in port()[0]
     assert b"<<<" in port(launch="chevron")[0]
