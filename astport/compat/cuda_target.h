@@ -23,6 +23,10 @@
 #define ASTPORT_NVCC_MAJOR (ASTPORT_CUDA_VERSION / 1000)
 #define ASTPORT_NVCC_MINOR (ASTPORT_CUDA_VERSION % 1000 / 10)
 #define ASTPORT_NVCC_BUILD 0
+// For the host's version of a device function. clang wants kernels to be valid in its host pass too.
+#define ASTPORT_HOST_DEVICE __attribute__((host, device))
+#else
+#define ASTPORT_HOST_DEVICE
 #endif
 
 #endif

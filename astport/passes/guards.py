@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from astport.catalog import Kind
-from astport.model import Fix, display, replace
+from astport.model import Fix, display, insert, replace
 from astport.passes.base import Pass
+from astport.semantics.host_pass import host_only_twins, only_sets_qualifiers
 from astport.semantics.view import View
 from astport.syntax import Branch
 from astport.syntax.facts import Origin, Reference
@@ -37,26 +38,33 @@ _LIBRARY_GUARDS = {
     "CUSOLVER": "CUSOLVER_COMMON_H_",
     "CUSPARSE": "CUSPARSE_H_",
 }
-_QUALIFIERS = frozenset((b"__host__", b"__device__", b"__forceinline__", b"inline", b"static", b"constexpr"))
 _DEFINED_TESTS = (b"defined", b"ifdef", b"ifndef", b"elifdef", b"elifndef")
 
 
 def run(view: View) -> Iterator[Fix]:
     source = view.source
     groups = {branch.directive.tokens.start: branch.group for branch in source.branches}
+    two_sided = {}
     for token in source.find(*_TWINS):
         directive = source.directive_at(token)
         group = groups.get(directive.tokens.start) if directive else None
         if _keeps_its_meaning(view, token, group):
             continue
         word = source.words[token]
-        twin = _TWINS[word][0 if _is_defined_test(view, token) else 1]
-        if word == b"__CUDA_ARCH__" and group and _only_sets_qualifiers(view, group):
-            twin = b"__HIPCC__"
+        twins = _TWINS[word]
+        if word == b"__CUDA_ARCH__" and group and only_sets_qualifiers(view, group):
+            twins = _TWINS[b"__CUDA_ARCH_LIST__"]  # which both passes have
+        elif word == b"__CUDA_ARCH__" and group:
+            two_sided[group[0]] = group
+        twin = twins[0 if _is_defined_test(view, token) else 1]
         needs = (TARGET_HEADER,) if twin.startswith(b"ASTPORT_") else ()
         reason = f"HIP does not define `{display(word)}`; `{display(twin)}` keeps its meaning"
         yield Fix(reason, (replace(source.span(token), twin),), needs)
 
+    for offset in (offset for group in two_sided.values() for offset in host_only_twins(view, group)):
+        is_after_a_name = source.starts[source.token_at(offset)] != offset or offset == len(source.text)
+        edit = insert(offset, b" ASTPORT_HOST_DEVICE" if is_after_a_name else b"ASTPORT_HOST_DEVICE ")
+        yield Fix("clang checks device code in its host pass too", (edit,), (TARGET_HEADER,), typed=False)
     yield from _header_guards(view)
     yield from _library_tests(view)
 
@@ -125,22 +133,6 @@ def _only_steers_nvcc(view: View, group: list[Branch]) -> bool:
         if b"unroll" in source.run(body):
             return False
     return True
-
-
-def _only_sets_qualifiers(view: View, group: list[Branch]) -> bool:
-    """clang checks device code in its host pass too, so `__device__` must be there in both passes."""
-    source = view.source
-    if not view.platforms.tested(group) <= {b"__CUDA_ARCH__", b"defined", b"(", b")", b"!"}:
-        return False
-    words: set[bytes] = set()
-    for branch in group:
-        body = source.within(branch.body)
-        macros = [source.macro_at(line.tokens.start) for line in source.directives_in(body)]
-        words.update(
-            word for token, word in zip(body, source.run(body), strict=True) if not source.directive_at(token)
-        )
-        words.update(word for macro in macros for word in (source.run(macro.body) if macro else [b"#"]))
-    return b"__device__" in words and words <= _QUALIFIERS
 
 
 PASS = Pass(
