@@ -10,20 +10,27 @@
 #ifdef __HIPCC__
 
 #define ASTPORT_COMPARE(T, op, function) \
-  __host__ __device__ inline bool ASTPORT_PREFERRED operator op(const T& a, const T& b) { return astport::function(a, b); }
+  __host__ __device__ inline bool ASTPORT_PREFERRED operator op(const T& a, const T& b) { \
+    return astport::function(a, b); \
+  }
 
-#ifndef __HIP_NO_HALF_OPERATORS__
+// A project that switches CUDA's operators off may have its own.
+#if !defined(__HIP_NO_HALF_OPERATORS__) && !defined(__CUDA_NO_HALF_OPERATORS__)
 ASTPORT_COMPARE(__half, <=, hle)
 ASTPORT_COMPARE(__half, >=, hge)
+#endif
+#if !defined(__HIP_NO_HALF_OPERATORS__) && !defined(__CUDA_NO_HALF2_OPERATORS__)
 ASTPORT_COMPARE(__half2, <=, hble2)
 ASTPORT_COMPARE(__half2, >=, hbge2)
 ASTPORT_COMPARE(__half2, !=, hbneu2)
 #endif
+#ifndef __CUDA_NO_BFLOAT162_OPERATORS__
 ASTPORT_COMPARE(__hip_bfloat162, <, hblt2)
 ASTPORT_COMPARE(__hip_bfloat162, >, hbgt2)
 ASTPORT_COMPARE(__hip_bfloat162, <=, hble2)
 ASTPORT_COMPARE(__hip_bfloat162, >=, hbge2)
 ASTPORT_COMPARE(__hip_bfloat162, !=, hbneu2)
+#endif
 
 #undef ASTPORT_COMPARE
 

@@ -9,7 +9,7 @@ from astport.catalog import Kind
 from astport.model import Fix, display, insert
 from astport.passes.base import Pass
 from astport.semantics.declarators import declares, follows_a_type
-from astport.semantics.halves import names_a_half
+from astport.semantics.halves import HALF_TYPES, names_a_half
 from astport.semantics.operators import HEADER, PREFERRED
 from astport.semantics.templates import head_start
 from astport.semantics.view import View
@@ -38,8 +38,8 @@ def run(view: View) -> Iterator[Fix]:
     source = view.source
     for name in source.find(*_ATOMICS, *_ONLY_IN_HIP):
         if _declares_a_rival(view, name):
-            edit = insert(source.starts[name], b" " * (not source.gaps[name]) + PREFERRED + b" ")
-            yield Fix(f"HIP has its own `{display(source.words[name])}`", (edit,), (HEADER,), typed=False)
+            yield _prefer(view, name)
+    yield from (_prefer(view, each) for each in source.find(b"operator") if _is_for_halves(view, each))
     if names_a_half(source) and _overloads_math(view):
         yield Fix("HIP's math templates reject a half", (), ("half_is_no_number.h",), typed=False)
     leaked = [
@@ -48,6 +48,34 @@ def run(view: View) -> Iterator[Fix]:
     if leaked and view.macros.by_name.keys().isdisjoint(_LEAKED_MACROS):
         reason = f"HIP defines `{display(source.words[leaked[0]])}` as a macro"
         yield Fix(reason, (), ("leaked_macros.h",), typed=False)
+
+
+def _prefer(view: View, name: int) -> Fix:
+    source = view.source
+    edit = insert(source.starts[name], b" " * (not source.gaps[name]) + PREFERRED + b" ")
+    return Fix(f"HIP has its own `{display(source.words[name])}`", (edit,), (HEADER,), typed=False)
+
+
+def _is_for_halves(view: View, keyword: int) -> bool:
+    """Whether this declares a free operator on halves alone, as a project may if it switches CUDA's off."""
+    source = view.source
+    if b"(" not in source.words[keyword + 2 : keyword + 4] or not follows_a_type(source, keyword):
+        return False
+    parameters = source.arguments(source.words.index(b"(", keyword + 2)) or ()
+    types = [HALF_TYPES.intersection(source.run(each)) for each in parameters]
+    return bool(types) and all(types) and _is_free_and_live(view, keyword)
+
+
+def _is_free_and_live(view: View, name: int) -> bool:
+    """Whether a function is no member and no template, and the port compiles it."""
+    source, offset = view.source, view.source.starts[name]
+    scope = source.scope_at(name)
+    return (
+        {b"template", PREFERRED}.isdisjoint(source.words[head_start(source, name) : name])
+        and (scope is None or b"namespace" in source.words[head_start(source, scope.start) : scope.start])
+        and not view.platforms.amd_only(offset)
+        and offset not in view.untaken
+    )
 
 
 def _overloads_math(view: View) -> bool:
@@ -61,19 +89,14 @@ def _overloads_math(view: View) -> bool:
 def _declares_a_rival(view: View, name: int) -> bool:
     """Whether a free device function is declared here that HIP may have with the same parameters."""
     source = view.source
-    offset = source.starts[name]
     parameters = source.arguments(name + 1) if source.words[name + 1] == b"(" else None
-    if parameters is None or not follows_a_type(source, name) or source.before(name) == PREFERRED:
+    if parameters is None or not follows_a_type(source, name):
         return False
     head = source.words[head_start(source, name) : name]
-    scope = source.scope_at(name)
     return (
         not {b"__device__", *view.macros.holding(b"__device__")}.isdisjoint(head)
-        and b"template" not in head
-        and (scope is None or b"namespace" in source.words[head_start(source, scope.start) : scope.start])
         and not (parameters and _WITHOUT_ATOMICS.search(source.spelling(parameters[0][:-1])))
-        and not view.platforms.amd_only(offset)
-        and offset not in view.untaken
+        and _is_free_and_live(view, name)
     )
 
 

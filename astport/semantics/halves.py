@@ -7,10 +7,13 @@ from collections.abc import Iterator
 from astport.syntax import Source, is_identifier
 
 _ORDERINGS = (b"<=", b">=")
+_HALF = (b"half", b"__half", b"nv_half", b"__nv_half")
+_BFLOAT16 = (b"nv_bfloat16", b"__nv_bfloat16")
+HALF_TYPES = frozenset(name + pair for name in (*_HALF, *_BFLOAT16) for pair in (b"", b"2"))
 _WRONG_OPERATORS = {
-    (b"half", b"__half", b"nv_half", b"__nv_half"): _ORDERINGS,
-    (b"half2", b"__half2", b"nv_half2", b"__nv_half2"): (*_ORDERINGS, b"!="),
-    (b"nv_bfloat162", b"__nv_bfloat162"): (*_ORDERINGS, b"!=", b"<", b">"),
+    _HALF: _ORDERINGS,
+    tuple(name + b"2" for name in _HALF): (*_ORDERINGS, b"!="),
+    tuple(name + b"2" for name in _BFLOAT16): (*_ORDERINGS, b"!=", b"<", b">"),
 }
 _DECORATIONS = (b"*", b"&", b"const", b"volatile", b"__restrict__")
 
@@ -33,8 +36,7 @@ def compares_halves(source: Source) -> bool:
 
 
 def names_a_half(source: Source) -> bool:
-    scalars = (b"half", b"__half", b"nv_half", b"__nv_half", b"nv_bfloat16", b"__nv_bfloat16")
-    return any(_is_a_type(source, token) for token in source.find(*scalars))
+    return any(_is_a_type(source, token) for token in source.find(*_HALF, *_BFLOAT16))
 
 
 def _is_a_type(source: Source, token: int) -> bool:
