@@ -76,6 +76,13 @@ def _hidden_call(view: View, use: Use) -> Iterator[Output]:
     """A macro hides the arguments, so they cannot be edited. The parse still tells whether they need it."""
     source, symbol = view.source, use.symbol
     name = range(use.token, use.token + 1)
+    is_a_value = (
+        source.after(use.token) in (b"", b";", b",", b")", b"}", b">") and source.before(use.token) != b"::"
+    )
+    if "hipblasHalf" in symbol.twin_declaration and is_a_value and "c" not in view.setting.languages:
+        edits = wrap(source.span(use.written), b"ASTPORT_TAKING_HALVES(", b")")
+        yield Fix(f"`{symbol.twin}` takes halves as integers", edits, ("taking_halves.h",), use.typed)
+        return
     calls = view.facts.at(Call, source.starts[use.token])
     unseen = ([Operand(name, (argument,)) for argument in call.arguments] for call in calls)
     must_change = any(next(_Call(view, use, arguments).adapt(), None) for arguments in unseen)
