@@ -28,6 +28,8 @@ _TWINS = {
     b"__CUDACC_VER_BUILD__": (b"__HIPCC__", b"ASTPORT_NVCC_BUILD"),
     b"CUDA_VERSION": (b"HIP_VERSION", b"ASTPORT_CUDA_VERSION"),
     b"CUDART_VERSION": (b"HIP_VERSION", b"ASTPORT_CUDA_VERSION"),
+    b"__CUDART_API_VERSION": (b"HIP_VERSION", b"ASTPORT_CUDA_VERSION"),
+    b"__CUDA__": (b"__HIP__", b"__HIP__"),
 }
 # The port always defines a library's version, so its header's guard has to say whether it is there.
 _LIBRARY_GUARDS = {
@@ -114,6 +116,8 @@ def _keeps_its_meaning(view: View, token: int, group: list[Branch] | None) -> bo
         return True
     if word in view.platforms.fixed or (group and view.platforms.knows_hip(group)):
         return True
+    if word == b"__CUDA__" and not (group and b"__clang__" in view.platforms.tested(group)):
+        return True  # nvcc does not define it, so it counts only where code asks which compiler it has
     if word == b"__NVCC__" and group and _only_steers_nvcc(view, group):
         return True
     origins = {reference.origin for reference in view.facts.at(Reference, offset)}

@@ -14,3 +14,13 @@ __global__ void fill(float* out) {
 #endif
   for (int i = 0; i < 4; ++i) out[i] = i;
 }
+
+#if defined(__NVCC__) && !defined(__clang__)
+#elif defined(__clang__) && defined(__CUDA__)
+#else
+#error no compiler for a GPU
+#endif
+
+#if defined(__CUDA__) || __CUDART_API_VERSION < 11000
+#error nvcc does not come here
+#endif

@@ -1,4 +1,5 @@
 #include <hip/hip_runtime.h>
+#include "astport_compat/cuda_target.h"
 #ifdef __NVCC__
 #pragma nv_diag_suppress 177
 #endif
@@ -15,3 +16,13 @@ __global__ void fill(float* out) {
 #endif
   for (int i = 0; i < 4; ++i) out[i] = i;
 }
+
+#if defined(__HIPCC__) && !defined(__clang__)
+#elif defined(__clang__) && defined(__HIP__)
+#else
+#error no compiler for a GPU
+#endif
+
+#if defined(__CUDA__) || ASTPORT_CUDA_VERSION < 11000
+#error nvcc does not come here
+#endif
