@@ -20,7 +20,7 @@ def port(folder, files, profile, **settings):
 def test_caffe2_names_files_guards_and_libraries(tmp_path):
     result = astport.translate(CAFFE2, profile="caffe2", out=tmp_path)
     files = snapshot(tmp_path)
-    assert not result.findings
+    assert [each.code for each in result.findings] == ["RANDOM_SEQUENCE"]
     assert {name for name in files if name.endswith((".h", ".hip"))} == {
         "core/common.h",
         "core/hip/common_hip.h",
