@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from itertools import islice
 from typing import Any
 
 from astport.frontend.declarations import Owners
@@ -16,11 +15,10 @@ _ARTEFACTS = re.compile(
     r"in asm\b|invalid (input|output) constraint|needs target feature|requires target feature"
 )
 _MACRO_HEAD = re.compile(rb"\s*#\s*define\s+\w+(\([^)]*\))?\s*")
-_MOST_ERRORS = 2000
 
 
 def read_errors(owners: Owners) -> Iterator[tuple[str, Diagnostic]]:
-    for error in islice(_errors(owners.unit), _MOST_ERRORS):
+    for error in _errors(owners.unit):
         if _ARTEFACTS.search(error.spelling):
             continue
         handle, offset = locate(SPELLED, error.location)
@@ -41,7 +39,7 @@ def _blames_user(error: Any, text: bytes, offset: int) -> bool:
 
 def missing_headers(unit: Any) -> set[str]:
     """Those that were not found, whichever file includes them."""
-    errors = (Diagnostic(0, error.option, error.spelling) for error in islice(_errors(unit), _MOST_ERRORS))
+    errors = (Diagnostic(0, error.option, error.spelling) for error in _errors(unit))
     return {error.missing_header for error in errors if error.missing_header}
 
 

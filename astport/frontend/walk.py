@@ -107,24 +107,16 @@ class Walk:
         file = self._owners.file(handle)
         if file is None:
             return False
-        following = bisect_left(file.sites, start)
-        if following == len(file.sites):
+        site = _next_site(file, start)
+        if site is None:
             return False
-        last = lib.clang_getRangeEnd(extent)
-        end_handle, end = locate(WRITTEN, last)
-        if file.sites[following] <= end or end_handle != handle:
-            return True
-        # What one macro hands to another seems to end where the outer call starts, before its arguments.
-        return locate(SPELLED, last) != (end_handle, end)
+        end_handle, end = locate(WRITTEN, lib.clang_getRangeEnd(extent))
+        return site <= end or end_handle != handle
 
     def _preprocessing(self, cursor: Cursor) -> None:
         handle, offset = locate(WRITTEN, lib.clang_getCursorLocation(cursor))
         file = self._owners.file(handle)
-        if (
-            file is None
-            or (at := bisect_left(file.sites, offset)) == len(file.sites)
-            or file.sites[at] != offset
-        ):
+        if file is None or _next_site(file, offset) != offset:
             return
         cursor._tu = self._unit
         if (name := cursor.spelling).encode() not in self._watched:
@@ -239,6 +231,11 @@ class Walk:
     def _spelled(self, location: Any) -> tuple[FileText | None, int]:
         handle, offset = locate(SPELLED, location)
         return self._owners.file(handle), offset
+
+
+def _next_site(file: FileText, offset: int) -> int | None:
+    at = bisect_left(file.sites, offset)
+    return file.sites[at] if at < len(file.sites) else None
 
 
 def _unversioned(name: str) -> str:

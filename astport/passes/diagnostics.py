@@ -17,7 +17,6 @@ _UNKNOWN_NAME = re.compile(
     r"use of undeclared|unknown type name|no (template|member|type) named|call to undeclared"
 )
 _ROCM_HEADER = re.compile(r"(hip|roc|miopen|rccl)\w*(/|\.h)")
-_MOST_REPORTED = 20
 
 
 def run(view: View) -> Iterator[Finding]:
@@ -26,17 +25,12 @@ def run(view: View) -> Iterator[Finding]:
     explained = {
         source.line_of(error.offset) for error in view.facts.all(Diagnostic) if _is_catalogued(view, error)
     }
-    reported = 0
     for error in view.facts.all(Diagnostic):
         span = source.span(source.token_at(error.offset)) if error.offset else Span(0, 0)
         if header := error.missing_header:
             if not view.catalog.header(header) and not _ROCM_HEADER.match(header):
                 yield source.finding(codes.MISSING_HEADER, span, header, f"`{header}` was not found")
-        elif (
-            source.line_of(error.offset) not in explained
-            and not view.profile.is_harmless(error.message)
-            and (reported := reported + (not error.option)) <= _MOST_REPORTED
-        ):
+        elif source.line_of(error.offset) not in explained and not view.profile.is_harmless(error.message):
             yield source.finding(codes.PARSE_ERROR, span, source.path.name, error.message)
 
 

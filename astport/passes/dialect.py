@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from astport.model import Edit, Fix, Span, insert, replace
-from astport.passes.base import Output, Pass, Settled
+from astport.passes.base import RUNTIME, Output, Pass, Settled
 from astport.semantics.narrowing import Narrowing
 from astport.semantics.templates import after_template_heads, is_generic
 from astport.semantics.view import View
@@ -92,7 +92,7 @@ def _missing_spaces(view: View) -> Iterator[Fix]:
         spaces = " ".join(sorted(missing, reverse=True))
         start = source.starts[after_template_heads(source, source.token_at(offset))]
         # A plain C++ unit that shares this file gets the qualifiers, as empty macros, from the header.
-        needs = () if view.setting.languages == ("cuda",) else ("<hip/hip_runtime.h>",)
+        needs = () if view.setting.languages == ("cuda",) else (RUNTIME,)
         reason = f"clang needs `{spaces}` on every declaration of a function"
         yield Fix(reason, (insert(start, f"{spaces} ".encode()),), needs)
 

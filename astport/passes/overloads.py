@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from astport.model import Edit, Fix, insert, replace, wrap
 from astport.passes.base import Output, Pass
 from astport.semantics.operators import HEADER, PREFERRED, Operators
+from astport.semantics.overloads import BEFORE_A_CALL
 from astport.semantics.templates import head_start
 from astport.semantics.twins import translated
 from astport.semantics.view import View
@@ -27,7 +28,6 @@ _OVERLOADED_IN_HIP = re.compile(
     r"|Memcpy(From|To)Symbol(Async)?|LaunchCooperativeKernel|OccupancyMaxActiveBlocksPerMultiprocessor\w*)"
 )
 _WANTS_ONE_FUNCTION = re.compile(rb"(?:(?P<type>decltype\()|(?:decltype\(|void\*[)>]\(?|auto\*?\w+=)&?)$")
-_BEFORE_A_CALL = (b"return", b"else", b"do", b"case", b"throw")
 
 
 def run(view: View) -> Iterator[Output]:
@@ -131,7 +131,7 @@ def _free_calls(view: View, names: tuple[bytes, ...]) -> Iterator[int]:
             source.after(token) == b"("
             and before not in (b".", b"->")
             and not (is_qualified and before == b">" and not source.gaps[token - 1])
-            and (before in _BEFORE_A_CALL or not is_identifier(before))
+            and (before in BEFORE_A_CALL or not is_identifier(before))
             and not ((macro := source.macro_at(token)) and token not in macro.body)
             and not view.platforms.amd_only(offset)
             and not view.platforms.nvidia_only(offset)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from astport import codes
@@ -17,6 +17,8 @@ from astport.rewriter.merge import merge
 from astport.semantics.view import View
 from astport.syntax import Source, markers
 from astport.syntax.regions import Regions
+
+_MOST_PARSE_ERRORS = 20  # in one file; later ones mostly follow from these
 
 
 class FileTranslation(NamedTuple):
@@ -80,12 +82,22 @@ def translate(view: View) -> FileTranslation:
         lost += late_losses
     findings += (_conflict(source, loser, winner) for loser, winner in lost)
     return FileTranslation(
-        tuple(fix for fix in kept if fix.edits),
-        tuple(markers.unignored(source, [*dict.fromkeys(findings), *notes])),
-        tuple(sorted(needs)),
-        _usage(view, findings),
-        includes.top(source),
+        fixes=tuple(fix for fix in kept if fix.edits),
+        findings=tuple(_with_few_parse_errors(markers.unignored(source, [*dict.fromkeys(findings), *notes]))),
+        needs=tuple(sorted(needs)),
+        uses=_usage(view, findings),
+        top=includes.top(source),
     )
+
+
+def _with_few_parse_errors(findings: Iterable[Finding]) -> Iterator[Finding]:
+    """This comes last, so that errors which are mended or ignored do not use up the room."""
+    errors = 0
+    for finding in findings:
+        is_error = finding.code == codes.PARSE_ERROR.name
+        errors += is_error
+        if not is_error or errors <= _MOST_PARSE_ERRORS:
+            yield finding
 
 
 def _outputs(view: View, passes: Sequence[Pass]) -> list[Output]:

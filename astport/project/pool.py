@@ -5,6 +5,8 @@ The standard library's pools give up altogether when a worker dies, and libclang
 
 from __future__ import annotations
 
+import faulthandler
+import gc
 import heapq
 import itertools
 import os
@@ -63,9 +65,8 @@ class Pool(Generic[Shared]):
     def start(self) -> None:
         """Gives every idle worker a task, without waiting."""
         while self._waiting and len(self._busy) < self._size:
-            connection = (
-                next((each for each in self._workers if each not in self._busy), None) or self._fork()
-            )
+            idle = (each for each in self._workers if each not in self._busy)
+            connection = next(idle, None) or self._fork()
             task = self._busy[connection] = heapq.heappop(self._waiting)[2]
             with suppress(OSError):  # a dead worker shows when its answer is read
                 connection.send((task.function, task.arguments))
@@ -90,8 +91,10 @@ class Pool(Generic[Shared]):
             return connection.recv()
         except (EOFError, OSError):
             ending = os.waitstatus_to_exitcode(self._bury(connection))
-        if ending in (-signal.SIGPROF, -signal.SIGALRM):
+        if ending == -signal.SIGPROF:
             return Failure(f"it passed the limit of {CPU_SECONDS} s")
+        if ending == -signal.SIGALRM:
+            return Failure(f"it was not done after {WALL_SECONDS} s")
         return Failure(f"libclang crashed on it, or passed the limit of {MEMORY_BYTES >> 30} GiB of memory")
 
     def _bury(self, connection: Connection) -> int:
@@ -120,8 +123,6 @@ class Pool(Generic[Shared]):
 
 
 def _serve(connection: Connection, shared: object) -> None:
-    import gc
-
     gc.freeze()
     gc.set_threshold(200_000)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -131,6 +132,7 @@ def _serve(connection: Connection, shared: object) -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     # libclang would print its own report of a crash, and then carry on in a doubtful state.
     os.environ["LIBCLANG_DISABLE_CRASH_RECOVERY"] = "1"
+    faulthandler.disable()
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
     while True:
         function, arguments = connection.recv()

@@ -35,6 +35,8 @@ def explain_code(code: Code, terminal: Terminal) -> str:
 def explain_name(name: str, catalog: Catalog, terminal: Terminal) -> str:
     """Also answers for a member's bare name, a HIP twin and a pass. An InputError has near matches."""
     name = name.strip().removesuffix("()").strip('<>"').removeprefix("::")
+    if not name:
+        raise InputError("give a CUDA name, a finding's code or a pass")
     if summary := _pass_summary(name):
         return joined(_card(name, [("pass", summary)], terminal))
     exact = catalog.get(name) or catalog.header(name)

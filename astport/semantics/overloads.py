@@ -13,7 +13,7 @@ from astport.semantics.uses import qualified_run
 from astport.syntax import Source, is_identifier
 
 _AFTER_PARAMETERS = (b"{", b";", b"const", b"noexcept", b"override", b"->", b":", b"=")
-_BEFORE_A_CALL = (b"return", b"else", b"do", b"throw", b"new", b"case")
+BEFORE_A_CALL = (b"return", b"else", b"do", b"throw", b"new", b"case")
 _NOT_A_NAME = frozenset(b"void bool char short int long unsigned float double".split())
 _QUALIFIERS = frozenset(b"const volatile enum struct __restrict__".split())
 _STATUS = frozenset((b"cudaError_t", b"cudaError"))
@@ -67,7 +67,7 @@ def _declaration_at(source: Source, name: int) -> Overload | None:
         return None
     start = qualified_run(source, name).start
     result = source.before(start)
-    if result in _BEFORE_A_CALL or not (is_identifier(result) or result in (b"*", b"&", b">")):
+    if result in BEFORE_A_CALL or not (is_identifier(result) or result in (b"*", b"&", b">")):
         return None
     while (
         start

@@ -25,7 +25,10 @@ each_case = pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case.pare
 
 def settings_of(case):
     found = re.search(rb"// options: (.*)", case.read_bytes())
-    return {"rocm": "6.4", **(tomllib.loads(f"all = {{{found[1].decode().strip()}}}")["all"] if found else {})}
+    return {
+        "rocm": "6.4",
+        **(tomllib.loads(f"all = {{{found[1].decode().strip()}}}")["all"] if found else {}),
+    }
 
 
 def port_of(plan, source):

@@ -124,3 +124,16 @@ def test_an_odd_folder_gives_the_same_port(tmp_path, folder):
     plan = astport.plan(make_tree(tmp_path / folder, files), out=tmp_path / "port")
     assert not plan.findings
     assert b"static_cast<Size>(n)" in plan.files[1].ported
+
+
+def test_mended_errors_do_not_crowd_out_a_real_one(tmp_path):
+    mended = "".join(f"struct S{n} {{ int S{n}::f(); }};\n" for n in range(30))
+    make_tree(tmp_path, {"a.cu": mended + "int broken = nowhere;\n"})
+    assert [(each.code, each.line) for each in astport.plan(tmp_path).findings] == [("PARSE_ERROR", 31)]
+
+
+def test_a_long_narrowed_table_is_mended_to_its_end(tmp_path):
+    make_tree(tmp_path, {"a.cu": "signed char table[] = {\n" + "200,\n" * 2500 + "};\n"})
+    plan = astport.plan(tmp_path)
+    assert not plan.findings
+    assert plan.files[0].ported.count(b"static_cast") == 2500

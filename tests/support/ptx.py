@@ -11,7 +11,9 @@ from astport.syntax import Source
 def port(text: str) -> str:
     data = text.encode()
     source = Source(Path("kernel.cu"), data)
-    edits = [edit for each in find_statements(source, {}) for edit in rewrite(source, each, lower(each.template))]
+    edits = [
+        edit for each in find_statements(source, {}) for edit in rewrite(source, each, lower(each.template))
+    ]
     ends = [0, *(edit.end for edit in edits)]
     pieces = [data[end : edit.start] + edit.text for end, edit in zip(ends, edits, strict=False)]
     return (b"".join(pieces) + data[ends[-1] :]).decode()
