@@ -76,9 +76,10 @@ def _no_twin(view: View, span: Span, header: Symbol) -> Finding:
 def add_needed(view: View, fixes: Iterable[Fix]) -> Iterator[Fix]:
     """Includes what the fixes ask for, unless the file has it by then."""
     source = view.source
-    first_use = dict.fromkeys(view.setting.inherited_needs, 0)
+    first_code = _first_code_on_amd(view)
+    first_use = dict.fromkeys(view.setting.inherited_needs, first_code)
     for fix in fixes:
-        offset = min((edit.start for edit in fix.edits), default=source.starts[source.first_code])
+        offset = min((edit.start for edit in fix.edits), default=first_code)
         for need in fix.needs:
             if not (fix.pass_name == PASS.name and fix.edits):
                 first_use[need] = min(offset, first_use.get(need, offset))
@@ -186,13 +187,24 @@ def _branch_for_nvcc(view: View) -> Branch | None:
     return None
 
 
+def _first_code_on_amd(view: View) -> int:
+    source = view.source
+    last = len(source.words) - 1
+    live = (
+        token
+        for token in range(source.first_code, last)
+        if not view.platforms.nvidia_only(source.starts[token]) and not source.directive_at(token)
+    )
+    return source.starts[next(live, last)]
+
+
 def _anchor(view: View, first_use: int) -> int:
     """After the toolkit headers at the file's head, but before any macro that could reach into a header."""
     source = view.source
     anchor = top(source)
     if view.setting.is_built_as_hip:
         # The project's shim must be the first to include the runtime: it may configure it.
-        limit = min(first_use, source.starts[source.first_code])
+        limit = min(first_use, _first_code_on_amd(view))
         lines = (each.directive.span for each in source.includes if not source.branch_at(each.span.start))
         return max((anchor, *(line.end for line in lines if line.end <= limit)))
     macros = (macro.directive.span.start for macro in source.macros if not macro.name.startswith(b"_"))

@@ -49,7 +49,10 @@ constexpr __device__ int physical_warp_size() {
 #endif
 }
 """
-MAIN = """#include "common.h"
+MAIN = """#ifndef APP_USE_HIP
+typedef float tile_t[16];
+#endif
+#include "common.h"
 #ifdef APP_HAS_CLUSTERS
 cudaLaunchConfig_t config;
 #endif
