@@ -21,6 +21,6 @@ __global__ void fill(float* out) {
 #error no compiler for a GPU
 #endif
 
-#if defined(__CUDA__) || __CUDART_API_VERSION < 11000
+#if __CUDART_API_VERSION < 11000
 #error nvcc does not come here
 #endif

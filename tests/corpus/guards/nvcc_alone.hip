@@ -23,6 +23,6 @@ __global__ void fill(float* out) {
 #error no compiler for a GPU
 #endif
 
-#if defined(__CUDA__) || ASTPORT_CUDA_VERSION < 11000
+#if ASTPORT_CUDA_VERSION < 11000
 #error nvcc does not come here
 #endif
