@@ -8,6 +8,8 @@
 #include "operators.h"
 
 #ifdef __HIPCC__
+#include <hip/hip_bf16.h>
+#include <hip/hip_fp16.h>
 
 #define ASTPORT_COMPARE(T, op, function) \
   __host__ __device__ inline bool ASTPORT_PREFERRED operator op(const T& a, const T& b) { \
