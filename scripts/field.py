@@ -39,11 +39,10 @@ PEER_FLAGS = (
 
 
 def port_with_peer(plan: Plan, out: Path) -> None:
-    """Gives the files the names that they have in astport's port, so that the same commands fit."""
     shutil.rmtree(out, ignore_errors=True)
     copies = []
     for file in plan.files:
-        copy = out / (file.output or file.source).relative_to(plan.out if file.output else plan.root)
+        copy = out / file.source.relative_to(plan.root)
         copy.parent.mkdir(parents=True, exist_ok=True)
         copy.write_bytes(file.original)
         copies += [copy] * bool(re.search(rb"cu|__global__|__nv|nccl", file.original, re.IGNORECASE))
@@ -90,8 +89,11 @@ def main() -> int:
             tools["hipify-perl with the project's switch"] = theirs, PEER_FLAGS
 
     graph: networkx.DiGraph[Path] = networkx.DiGraph({file.source: file.includes for file in plan.files})
-    places = {file.source: file.output.relative_to(ours) for file in plan.files if file.output}
-    sources = {str(place): source for source, place in places.items()}
+    places = {
+        ours: {file.source: file.output.relative_to(ours) for file in plan.files if file.output},
+        theirs: {file.source: file.source.relative_to(plan.root) for file in plan.files},
+    }
+    sources = {str(place): source for source, place in places[ours].items()}
     blocked = {finding.path for finding in plan.blockers}
     common = [*given.flags, *([] if given.objects else ["-fsyntax-only"])]
     entries = [
@@ -106,10 +108,11 @@ def main() -> int:
         with_blocker += is_blocked
         for tool, (folder, flags) in tools.items():
             inputs = [
-                *(folder / places[path] for path in reached),
+                *(folder / places[folder][path] for path in reached),
                 *sorted(folder.glob(f"{COMPAT_FOLDER}/*")),
             ]
             arguments = [*entry["arguments"][1:-2], *flags, *common]
+            arguments[arguments.index(entry["file"])] = str(places[folder][source])
             error = first_error(arguments, folder, inputs, memory)
             compiled[tool] += not error
             unforetold += bool(error) and folder == ours and not is_blocked
