@@ -110,8 +110,12 @@ class Walk:
         site = _next_site(file, start)
         if site is None:
             return False
-        end_handle, end = locate(WRITTEN, lib.clang_getRangeEnd(extent))
-        return site <= end or end_handle != handle
+        last = lib.clang_getRangeEnd(extent)
+        end_handle, end = locate(WRITTEN, last)
+        if site <= end or end_handle != handle:
+            return True
+        # What one macro hands to another seems to end where the outer call starts, before its arguments.
+        return locate(SPELLED, last) != (end_handle, end)
 
     def _preprocessing(self, cursor: Cursor) -> None:
         handle, offset = locate(WRITTEN, lib.clang_getCursorLocation(cursor))

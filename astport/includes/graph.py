@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable
-
-import networkx as nx
+from collections.abc import Callable, Collection
 
 from astport.includes.resolve import Edge
 
 
-def includers_of(edited: Collection[str], edges: Iterable[Edge]) -> dict[str, list[str]]:
+def includers_of(edited: Collection[str], edges: Collection[Edge]) -> dict[str, list[str]]:
     """For each file that needs a copy, the shortest chain of includes from it to a file with edits."""
+    if not edges:
+        return {path: [path] for path in edited}
+    import networkx as nx  # which takes longer to load than a small file takes to port
+
     graph: nx.DiGraph[str] = nx.DiGraph()  # from each header to the files that include it
     graph.add_nodes_from(sorted(edited))
     meanings = defaultdict(set)

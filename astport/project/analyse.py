@@ -74,7 +74,8 @@ class Analyser:
                 heavy = self._workshop.profile.heavy_headers
                 self._start(environment, share_headers(members, given, heavy, project_size=project_size), ())
             self._workshop.pool.start()
-            import_module("astport.includes.graph")  # networkx is slow to load, so do it while workers parse
+            if any(unit.reach.edges for unit in units):
+                import_module("networkx")  # for the include graph, while the workers parse
             self._workshop.pool.finish()
             units = self._incomplete
             follow_includes(units, self._resolver, self._scans)

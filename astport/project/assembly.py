@@ -11,6 +11,7 @@ from pathlib import Path
 from astport import codes
 from astport.codes import Code
 from astport.compdb import DATABASE_NAME, Project, is_excluded
+from astport.includes.graph import includers_of, respelled
 from astport.includes.layout import Layout, layout_for
 from astport.includes.resolve import Edge, Resolver, widened_root
 from astport.model import Edit, Finding, Fix, Span, display, replace
@@ -124,8 +125,6 @@ class Assembly:
 
     @cached_property
     def _chains(self) -> dict[str, list[str]]:
-        from astport.includes.graph import includers_of
-
         return includers_of(
             self._edited.union(filter(self._layout.always_copies, self._translations)),
             [
@@ -186,8 +185,6 @@ class Assembly:
         return Verdict.UNCHANGED, "neither it nor anything that it includes has edits"
 
     def _redirects(self, path: str, output: str) -> Iterator[Fix]:
-        from astport.includes.graph import respelled
-
         if output == path and path not in self._chains:
             return
         text = self._workshop.snapshot.read(path) or b""

@@ -132,6 +132,7 @@ def _serve(connection: Connection, shared: object) -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     # libclang would print its own report of a crash, and then carry on in a doubtful state.
     os.environ["LIBCLANG_DISABLE_CRASH_RECOVERY"] = "1"
+    _keep_memory()
     faulthandler.disable()
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
     while True:
@@ -141,6 +142,16 @@ def _serve(connection: Connection, shared: object) -> None:
         answer = _attempt(function, shared, *arguments)
         signal.setitimer(signal.ITIMER_REAL, 0)
         connection.send(answer)
+
+
+def _keep_memory() -> None:
+    """Each parse would else hand its memory back to the system, and the next would fault it in again."""
+    import ctypes
+
+    os.environ["LIBCLANG_NOTHREADS"] = "1"  # a thread has a heap of its own, which ignores these settings
+    trim_threshold, top_pad, mmap_threshold = -1, -2, -3  # glibc's malloc.h
+    for setting, size in ((trim_threshold, 512 << 20), (top_pad, 32 << 20), (mmap_threshold, 32 << 20)):
+        ctypes.CDLL(None).mallopt(setting, size)
 
 
 def _limit_memory() -> None:

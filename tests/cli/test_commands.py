@@ -123,7 +123,7 @@ def test_translate_reports_the_audits_findings(blocked):
 
 
 def test_fail_on(project):
-    make_tree(project, {"src/axpy.cu": '#include <dlfcn.h>\nvoid* f() { return dlsym(0, "cudaFree"); }'})
+    make_tree(project, {"src/axpy.cu": '#include <cuda.h>\nint f() { return cuModuleLoad(0, "k.ptx"); }'})
     levels = ("blocker", "review", "note", "never")
     assert [run(project, "audit", "--fail-on", level).status for level in levels] == [0, 1, 1, 0]
 

@@ -13,7 +13,7 @@ from astport.project.apply import preview
 from astport.report.preview.change import changes
 from astport.syntax import Source
 
-FLAGGED = {b"noTwin": codes.HIP_UNSUPPORTED, b"dlsym": codes.CUDA_IN_STRING}
+FLAGGED = {b"noTwin": codes.HIP_UNSUPPORTED, b"dlsym": codes.FALLBACK_TAKEN}
 
 
 def toy_plan(root: Path, layout="mirror", out=None) -> Plan:
