@@ -141,6 +141,13 @@ def commands(bench: Bench) -> None:
     for command, names in formats.items():
         for name in names:
             bench.show(f"{command} --format {name}", bench.astport(command, bench.database, "--format", name))
+    if chromium := shutil.which("chromium"):
+        page = bench.work / "review.html"
+        bench.astport("diff", bench.database, "--format", "html", "--output", page)
+        flags = ["--headless", "--disable-gpu", "--disable-background-networking", "--screenshot"]
+        flags += ["--no-sandbox"] * (os.geteuid() == 0)
+        opening = [chromium, *flags, f"--user-data-dir={bench.work}/browser", page.as_uri()]
+        bench.show("start Chromium and show that page", median(lambda _: bench.run(opening), 3), 2)
     bench.show("twins", bench.astport("twins", bench.samples, "hip-port"))
 
 

@@ -2,6 +2,7 @@
 
 import html
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -34,7 +35,8 @@ def seen(tmp_path_factory):
     plan = toy_plan(make_tree(folder / "project", FILES))
     page = folder / "page.html"
     page.write_text(render(plan, changes_of(plan)).replace("</head>", f"<script>{DRIVER}</script></head>", 1))
-    flags = ["--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking", "--dump-dom"]
+    flags = ["--headless", "--disable-gpu", "--disable-background-networking", "--dump-dom"]
+    flags += ["--no-sandbox"] * (os.geteuid() == 0)  # Chromium has no sandbox for root
     command = [CHROMIUM, *flags, f"--user-data-dir={folder}/profile", page.as_uri()]
     document = subprocess.run(command, capture_output=True, text=True, check=True, timeout=120).stdout
     return json.loads(html.unescape(re.search("<output>(.*)</output>", document)[1]))
