@@ -37,16 +37,16 @@ using u64 = unsigned long long;
 template <bool Condition, class Yes, class No>
 using either = typename std::conditional<Condition, Yes, No>::type;
 
-// T, as the type of a parameter that takes no part in deduction.
-template <class T>
-using as_given = either<true, T, void>;
+// Type, as the type of a parameter that takes no part in deduction.
+template <class Type>
+using as_given = either<true, Type, void>;
 
-// The unsigned integer with the size of T.
-template <class T>
-using word = either<sizeof(T) == 1, u8, either<sizeof(T) == 2, u16, either<sizeof(T) == 4, u32, u64>>>;
+// The unsigned integer with the size of Type.
+template <class Type>
+using word = either<sizeof(Type) == 1, u8, either<sizeof(Type) == 2, u16, either<sizeof(Type) == 4, u32, u64>>>;
 
-template <class T>
-constexpr unsigned width = 8 * sizeof(T);
+template <class Type>
+constexpr unsigned width = 8 * sizeof(Type);
 
 template <class To, class From>
 ASTPORT_FUNCTION To cast(const From& from) {
@@ -56,18 +56,18 @@ ASTPORT_FUNCTION To cast(const From& from) {
   return to;
 }
 
-template <class T>
-ASTPORT_FUNCTION word<T> of(const T& value) {
-  return cast<word<T>>(value);
+template <class Type>
+ASTPORT_FUNCTION word<Type> of(const Type& value) {
+  return cast<word<Type>>(value);
 }
 
-template <class T>
-ASTPORT_FUNCTION T least(T a, T b) {
+template <class Type>
+ASTPORT_FUNCTION Type least(Type a, Type b) {
   return b < a ? b : a;
 }
 
-template <class T>
-ASTPORT_FUNCTION T most(T a, T b) {
+template <class Type>
+ASTPORT_FUNCTION Type most(Type a, Type b) {
   return a < b ? b : a;
 }
 

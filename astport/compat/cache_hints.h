@@ -17,36 +17,36 @@ struct words {
   typedef Word type __attribute__((ext_vector_type(Count), may_alias));
 };
 
-// A built-in type that moves a T in one access.
-template <class T, class Word = bits::word<char[alignof(T) < 4 ? alignof(T) : 4]>>
-using carrier = typename words<Word, sizeof(T) / sizeof(Word)>::type;
+// A built-in type that moves a Type in one access.
+template <class Type, class Word = bits::word<char[alignof(Type) < 4 ? alignof(Type) : 4]>>
+using carrier = typename words<Word, sizeof(Type) / sizeof(Word)>::type;
 
-template <class T>
-ASTPORT_DEVICE_FUNCTION T load_fresh(const T* address) {
-  const carrier<T> loaded = *reinterpret_cast<const volatile carrier<T>*>(address);
-  return bits::cast<T>(loaded);
+template <class Type>
+ASTPORT_DEVICE_FUNCTION Type load_fresh(const Type* address) {
+  const carrier<Type> loaded = *reinterpret_cast<const volatile carrier<Type>*>(address);
+  return bits::cast<Type>(loaded);
 }
 
-template <class T>
-ASTPORT_DEVICE_FUNCTION void store_through(T* address, const T& value) {
-  *reinterpret_cast<volatile carrier<T>*>(address) = bits::cast<carrier<T>>(value);
+template <class Type>
+ASTPORT_DEVICE_FUNCTION void store_through(Type* address, const Type& value) {
+  *reinterpret_cast<volatile carrier<Type>*>(address) = bits::cast<carrier<Type>>(value);
 }
 
-template <class T>
-ASTPORT_DEVICE_FUNCTION T load_once(const T* address) {
-  return bits::cast<T>(__builtin_nontemporal_load(reinterpret_cast<const carrier<T>*>(address)));
+template <class Type>
+ASTPORT_DEVICE_FUNCTION Type load_once(const Type* address) {
+  return bits::cast<Type>(__builtin_nontemporal_load(reinterpret_cast<const carrier<Type>*>(address)));
 }
 
-template <class T>
-ASTPORT_DEVICE_FUNCTION void store_once(T* address, const T& value) {
-  __builtin_nontemporal_store(bits::cast<carrier<T>>(value), reinterpret_cast<carrier<T>*>(address));
+template <class Type>
+ASTPORT_DEVICE_FUNCTION void store_once(Type* address, const Type& value) {
+  __builtin_nontemporal_store(bits::cast<carrier<Type>>(value), reinterpret_cast<carrier<Type>*>(address));
 }
 
 }  // namespace hints
 
 #define ASTPORT_LOAD(name, result)                   \
-  template <class T>                                 \
-  ASTPORT_DEVICE_FUNCTION T name(const T* address) { \
+  template <class Type>                              \
+  ASTPORT_DEVICE_FUNCTION Type name(const Type* address) { \
     return result;                                   \
   }
 ASTPORT_LOAD(ldca, *address)
@@ -57,8 +57,8 @@ ASTPORT_LOAD(ldcv, hints::load_fresh(address))
 #undef ASTPORT_LOAD
 
 #define ASTPORT_STORE(name, action)                                        \
-  template <class T>                                                       \
-  ASTPORT_DEVICE_FUNCTION void name(T* address, bits::as_given<T> value) { \
+  template <class Type>                                                    \
+  ASTPORT_DEVICE_FUNCTION void name(Type* address, bits::as_given<Type> value) { \
     action;                                                                \
   }
 ASTPORT_STORE(stwb, *address = value)

@@ -21,27 +21,27 @@ struct bf16 {
 using f32 = float;
 using f64 = double;
 
-template <class T>
-constexpr bool is_narrow = std::is_same<T, f16>::value || std::is_same<T, bf16>::value;
+template <class Value>
+constexpr bool is_narrow = std::is_same<Value, f16>::value || std::is_same<Value, bf16>::value;
 
-template <class T>
-constexpr word<T> sign_bit = word<T>(1) << (width<T> - 1);
+template <class Value>
+constexpr word<Value> sign_bit = word<Value>(1) << (width<Value> - 1);
 
 // The same value, in a type that C++ computes with.
-template <class T>
-ASTPORT_FUNCTION T widen(T x) {
+template <class Value>
+ASTPORT_FUNCTION Value widen(Value x) {
   return x;
 }
 ASTPORT_FUNCTION float widen(f16 x) { return cast<_Float16>(x); }
 ASTPORT_FUNCTION float widen(bf16 x) { return cast<float>(u32(x.raw) << 16); }
 
 // Rounds a result in `mode`, given its nearest value and the sign of the exact result less that value.
-template <class T>
-ASTPORT_FUNCTION T direct(T nearest, int error, rounding mode) {
-  const bool negative = of(nearest) & sign_bit<T>;
+template <class Value>
+ASTPORT_FUNCTION Value direct(Value nearest, int error, rounding mode) {
+  const bool negative = of(nearest) & sign_bit<Value>;
   const bool upward = mode == ru || (mode == rz && negative);
   if (mode == rn || error == 0 || (error > 0) != upward) return nearest;
-  return cast<T>(word<T>(of(nearest) + (upward == negative ? -1 : 1)));
+  return cast<Value>(word<Value>(of(nearest) + (upward == negative ? -1 : 1)));
 }
 
 // The sign of x less its nearest value in a floating-point type; 0 for a NaN.
@@ -107,22 +107,22 @@ ASTPORT_FUNCTION converts<To, std::is_integral<To>::value && std::is_integral<Fr
 }
 
 // Limits a float to [+0, 1]. NaN gives +0.
-template <class T>
-ASTPORT_FUNCTION T saturate(T x) {
-  return widen(x) > 1 ? convert<T>(1.0f) : widen(x) > 0 ? x : T();
+template <class Value>
+ASTPORT_FUNCTION Value saturate(Value x) {
+  return widen(x) > 1 ? convert<Value>(1.0f) : widen(x) > 0 ? x : Value();
 }
 
-template <class T>
-ASTPORT_FUNCTION T canonical_nan() {
-  return cast<T>(word<T>(sign_bit<T> - 1));
+template <class Value>
+ASTPORT_FUNCTION Value canonical_nan() {
+  return cast<Value>(word<Value>(sign_bit<Value> - 1));
 }
 
 // The larger or smaller of two floats, where +0 is above -0. A NaN loses to a number, unless `nan_wins`.
-template <class T>
-ASTPORT_FUNCTION T extreme(T a, T b, bool larger, bool nan_wins) {
+template <class Value>
+ASTPORT_FUNCTION Value extreme(Value a, Value b, bool larger, bool nan_wins) {
   const auto x = widen(a), y = widen(b);
-  if (nan_wins ? x != x || y != y : x != x && y != y) return canonical_nan<T>();
-  if (x == y) return cast<T>(word<T>(larger ? of(a) & of(b) : of(a) | of(b)));
+  if (nan_wins ? x != x || y != y : x != x && y != y) return canonical_nan<Value>();
+  if (x == y) return cast<Value>(word<Value>(larger ? of(a) & of(b) : of(a) | of(b)));
   return y != y || (larger ? x > y : x < y) ? a : b;
 }
 

@@ -16,9 +16,9 @@ namespace astport {
 
 // Being constexpr, the functions here serve both the host and the device.
 #define ASTPORT_CHOOSER(name, if_less, otherwise)                                            \
-  template <class T = void>                                                                  \
+  template <class Type = void>                                                               \
   struct name {                                                                              \
-    constexpr T operator()(const T& a, const T& b) const { return a < b ? if_less : otherwise; } \
+    constexpr Type operator()(const Type& a, const Type& b) const { return a < b ? if_less : otherwise; } \
   };                                                                                         \
   template <>                                                                                \
   struct name<void> {                                                                        \

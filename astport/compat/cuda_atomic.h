@@ -25,29 +25,29 @@ ASTPORT_FUNCTION void atomic_signal_fence(memory_order) { __atomic_signal_fence(
 namespace atomics {
 
 // What atomic and atomic_ref have in common. `Self` says where the value is.
-template <class Self, class T, thread_scope Scope>
+template <class Self, class Type, thread_scope Scope>
 class operations {
  public:
-  using value_type = T;
-  using difference_type = bits::either<std::is_pointer<T>::value, std::ptrdiff_t, T>;
+  using value_type = Type;
+  using difference_type = bits::either<std::is_pointer<Type>::value, std::ptrdiff_t, Type>;
   static constexpr bool is_always_lock_free = true;
 
 #define ASTPORT_METHOD(Result, name, ...) \
   ASTPORT_FUNCTION Result name(__VA_ARGS__ memory_order order = memory_order_seq_cst) const volatile
-  ASTPORT_METHOD(T, load, ) { return atomics::load(place(), how(order)); }
-  ASTPORT_METHOD(void, store, T value, ) { atomics::store(place(), value, how(order)); }
-  ASTPORT_METHOD(T, exchange, T value, ) { return atomics::exchange(place(), value, how(order)); }
-  ASTPORT_METHOD(T, fetch_min, T value, ) { return atomics::fetch_min(place(), value, how(order)); }
-  ASTPORT_METHOD(T, fetch_max, T value, ) { return atomics::fetch_max(place(), value, how(order)); }
+  ASTPORT_METHOD(Type, load, ) { return atomics::load(place(), how(order)); }
+  ASTPORT_METHOD(void, store, Type value, ) { atomics::store(place(), value, how(order)); }
+  ASTPORT_METHOD(Type, exchange, Type value, ) { return atomics::exchange(place(), value, how(order)); }
+  ASTPORT_METHOD(Type, fetch_min, Type value, ) { return atomics::fetch_min(place(), value, how(order)); }
+  ASTPORT_METHOD(Type, fetch_max, Type value, ) { return atomics::fetch_max(place(), value, how(order)); }
 
-  ASTPORT_METHOD(void, wait, T old, ) {
+  ASTPORT_METHOD(void, wait, Type old, ) {
     while (bits::of(load(order)) == bits::of(old)) pause();
   }
 
 #define ASTPORT_FETCH(name, symbol, action)                                       \
-  ASTPORT_METHOD(T, name, difference_type value, ) { return action; }             \
-  ASTPORT_FUNCTION T operator symbol## = (difference_type value) const volatile { \
-    return T(name(value) symbol value);                                           \
+  ASTPORT_METHOD(Type, name, difference_type value, ) { return action; }          \
+  ASTPORT_FUNCTION Type operator symbol## = (difference_type value) const volatile { \
+    return Type(name(value) symbol value);                                        \
   }
   ASTPORT_FETCH(fetch_add, +, add(place(), value, how(order)))
   ASTPORT_FETCH(fetch_sub, -, add(place(), opposite(value), how(order)))
@@ -58,27 +58,27 @@ class operations {
 
   // A second order, for a failure, may follow. The stronger of the two serves both.
   template <class... Order>
-  ASTPORT_FUNCTION bool compare_exchange_strong(T& expected, T desired,
+  ASTPORT_FUNCTION bool compare_exchange_strong(Type& expected, Type desired,
                                                 memory_order order = memory_order_seq_cst,
                                                 Order... on_failure) const volatile {
     const memory_order orders[] = {order, on_failure...};
     const access either = how(order == memory_order_relaxed ? orders[sizeof...(Order)] : order);
-    const T seen = compare_and_swap(place(), expected, desired, either);
+    const Type seen = compare_and_swap(place(), expected, desired, either);
     const bool swapped = bits::of(seen) == bits::of(expected);
     if (!swapped) expected = seen;
     return swapped;
   }
   template <class... Order>
-  ASTPORT_FUNCTION bool compare_exchange_weak(T& expected, T desired, Order... orders) const volatile {
+  ASTPORT_FUNCTION bool compare_exchange_weak(Type& expected, Type desired, Order... orders) const volatile {
     return compare_exchange_strong(expected, desired, orders...);
   }
 #undef ASTPORT_METHOD
 
-  ASTPORT_FUNCTION operator T() const volatile { return load(); }
-  ASTPORT_FUNCTION T operator++() const volatile { return *this += 1; }
-  ASTPORT_FUNCTION T operator--() const volatile { return *this -= 1; }
-  ASTPORT_FUNCTION T operator++(int) const volatile { return fetch_add(1); }
-  ASTPORT_FUNCTION T operator--(int) const volatile { return fetch_sub(1); }
+  ASTPORT_FUNCTION operator Type() const volatile { return load(); }
+  ASTPORT_FUNCTION Type operator++() const volatile { return *this += 1; }
+  ASTPORT_FUNCTION Type operator--() const volatile { return *this -= 1; }
+  ASTPORT_FUNCTION Type operator++(int) const volatile { return fetch_add(1); }
+  ASTPORT_FUNCTION Type operator--(int) const volatile { return fetch_sub(1); }
   ASTPORT_FUNCTION bool is_lock_free() const volatile { return true; }
 
   // A waiting thread polls, so there is nobody to wake.
@@ -86,7 +86,7 @@ class operations {
   ASTPORT_FUNCTION void notify_all() const volatile {}
 
  private:
-  ASTPORT_FUNCTION T* place() const volatile {
+  ASTPORT_FUNCTION Type* place() const volatile {
     return const_cast<Self*>(static_cast<const volatile Self*>(this))->address();
   }
   static ASTPORT_FUNCTION access how(memory_order order) { return {order != memory_order_relaxed, Scope}; }
@@ -97,41 +97,41 @@ class operations {
                                            : Number(-x);
   }
   template <class Number>
-  static ASTPORT_FUNCTION T add(Number* address, Number value, access way) {
+  static ASTPORT_FUNCTION Type add(Number* address, Number value, access way) {
     return atomics::fetch_add(address, value, way);
   }
   template <class Element>
-  static ASTPORT_FUNCTION T add(Element** address, std::ptrdiff_t count, access way) {
-    return bits::cast<T>(atomics::fetch_add(as_word(address), bits::u64(count * sizeof(Element)), way));
+  static ASTPORT_FUNCTION Type add(Element** address, std::ptrdiff_t count, access way) {
+    return bits::cast<Type>(atomics::fetch_add(as_word(address), bits::u64(count * sizeof(Element)), way));
   }
 };
 
 }  // namespace atomics
 
-template <class T, thread_scope Scope = thread_scope_system>
-class atomic : public atomics::operations<atomic<T, Scope>, T, Scope> {
+template <class Type, thread_scope Scope = thread_scope_system>
+class atomic : public atomics::operations<atomic<Type, Scope>, Type, Scope> {
  public:
   atomic() = default;
-  ASTPORT_FUNCTION constexpr atomic(T initial) : held(initial) {}
+  ASTPORT_FUNCTION constexpr atomic(Type initial) : held(initial) {}
   atomic(const atomic&) = delete;
   atomic& operator=(const atomic&) = delete;
 
-  ASTPORT_FUNCTION T operator=(T value) volatile { return this->store(value), value; }
-  ASTPORT_FUNCTION T operator=(T value) { return this->store(value), value; }
-  ASTPORT_FUNCTION T* address() { return &held; }
+  ASTPORT_FUNCTION Type operator=(Type value) volatile { return this->store(value), value; }
+  ASTPORT_FUNCTION Type operator=(Type value) { return this->store(value), value; }
+  ASTPORT_FUNCTION Type* address() { return &held; }
 
  private:
-  alignas(sizeof(T)) T held;
+  alignas(sizeof(Type)) Type held;
 };
 
-template <class T, thread_scope Scope = thread_scope_system>
-class atomic_ref : public atomics::operations<atomic_ref<T, Scope>, typename std::remove_cv<T>::type, Scope> {
-  using Value = typename std::remove_cv<T>::type;
+template <class Type, thread_scope Scope = thread_scope_system>
+class atomic_ref : public atomics::operations<atomic_ref<Type, Scope>, typename std::remove_cv<Type>::type, Scope> {
+  using Value = typename std::remove_cv<Type>::type;
 
  public:
-  static constexpr std::size_t required_alignment = sizeof(T);
+  static constexpr std::size_t required_alignment = sizeof(Type);
 
-  ASTPORT_FUNCTION explicit atomic_ref(T& object) : referred(const_cast<Value*>(&object)) {}
+  ASTPORT_FUNCTION explicit atomic_ref(Type& object) : referred(const_cast<Value*>(&object)) {}
   atomic_ref(const atomic_ref&) = default;
   atomic_ref& operator=(const atomic_ref&) = delete;
 

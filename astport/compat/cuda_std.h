@@ -70,24 +70,24 @@ class atomic_flag {
 #if __cplusplus < 202002L
 #define ASTPORT_CONSTEXPR ASTPORT_FUNCTION constexpr
 
-template <class T>
+template <class Type>
 struct type_identity {
-  using type = T;
+  using type = Type;
 };
-template <class T>
-using type_identity_t = T;
-template <class T>
-using remove_cvref_t = remove_cv_t<remove_reference_t<T>>;
+template <class Type>
+using type_identity_t = Type;
+template <class Type>
+using remove_cvref_t = remove_cv_t<remove_reference_t<Type>>;
 
-template <class T>
-ASTPORT_CONSTEXPR void swap(T& a, type_identity_t<T>& b) {
-  T kept = ::std::move(a);
+template <class Type>
+ASTPORT_CONSTEXPR void swap(Type& a, type_identity_t<Type>& b) {
+  Type kept = ::std::move(a);
   a = ::std::move(b);
   b = ::std::move(kept);
 }
-template <class T, class U = T>
-ASTPORT_CONSTEXPR T exchange(T& place, U&& value) {
-  T old = ::std::move(place);
+template <class Type, class U = Type>
+ASTPORT_CONSTEXPR Type exchange(Type& place, U&& value) {
+  Type old = ::std::move(place);
   place = ::std::forward<U>(value);
   return old;
 }
@@ -108,16 +108,16 @@ struct pair : ::std::pair<A, B> {
   }
 };
 
-template <class... T>
-struct tuple : ::std::tuple<T...> {
+template <class... Type>
+struct tuple : ::std::tuple<Type...> {
   tuple() = default;
   tuple(const tuple&) = default;
-  template <class... Values, class = enable_if_t<is_constructible<::std::tuple<T...>, Values...>::value>>
-  ASTPORT_CONSTEXPR tuple(Values&&... values) : ::std::tuple<T...>(::std::forward<Values>(values)...) {}
-  ASTPORT_CONSTEXPR tuple& operator=(const tuple& other) { return assign(other, index_sequence_for<T...>()); }
-  template <class Other, class = enable_if_t<tuple_size<Other>::value == sizeof...(T)>>
+  template <class... Values, class = enable_if_t<is_constructible<::std::tuple<Type...>, Values...>::value>>
+  ASTPORT_CONSTEXPR tuple(Values&&... values) : ::std::tuple<Type...>(::std::forward<Values>(values)...) {}
+  ASTPORT_CONSTEXPR tuple& operator=(const tuple& other) { return assign(other, index_sequence_for<Type...>()); }
+  template <class Other, class = enable_if_t<tuple_size<Other>::value == sizeof...(Type)>>
   ASTPORT_CONSTEXPR tuple& operator=(const Other& other) {
-    return assign(other, index_sequence_for<T...>());
+    return assign(other, index_sequence_for<Type...>());
   }
 
  private:
@@ -132,21 +132,21 @@ struct tuple : ::std::tuple<T...> {
 #if __cplusplus >= 201703L && defined(__HIPCC__)
 template <class A, class B>
 __host__ __device__ pair(A, B) -> pair<A, B>;
-template <class... T>
-__host__ __device__ tuple(T...) -> tuple<T...>;
+template <class... Type>
+__host__ __device__ tuple(Type...) -> tuple<Type...>;
 #endif
 
 template <class A, class B>
 ASTPORT_CONSTEXPR pair<A, B> make_pair(A first, B second) {
   return {first, second};
 }
-template <class... T>
-ASTPORT_CONSTEXPR tuple<T...> make_tuple(T... values) {
-  return tuple<T...>(values...);
+template <class... Type>
+ASTPORT_CONSTEXPR tuple<Type...> make_tuple(Type... values) {
+  return tuple<Type...>(values...);
 }
-template <class... T>
-ASTPORT_CONSTEXPR tuple<T&...> tie(T&... places) {
-  return tuple<T&...>(places...);
+template <class... Type>
+ASTPORT_CONSTEXPR tuple<Type&...> tie(Type&... places) {
+  return tuple<Type&...>(places...);
 }
 
 template <class To, class From>
@@ -155,70 +155,70 @@ ASTPORT_FUNCTION To bit_cast(const From& from) {
 }
 
 #define ASTPORT_OF_BITS(Result, name, result) \
-  template <class T>                          \
-  ASTPORT_CONSTEXPR Result name(T x) {        \
+  template <class Type>                       \
+  ASTPORT_CONSTEXPR Result name(Type x) {     \
     return result;                            \
   }
 ASTPORT_OF_BITS(int, popcount, __builtin_popcountll(x))
 ASTPORT_OF_BITS(int, bit_width, x ? 64 - __builtin_clzll(x) : 0)
-ASTPORT_OF_BITS(int, countl_zero, bits::width<T> - bit_width(x))
-ASTPORT_OF_BITS(int, countr_zero, x ? __builtin_ctzll(x) : bits::width<T>)
-ASTPORT_OF_BITS(int, countl_one, countl_zero(T(~x)))
-ASTPORT_OF_BITS(int, countr_one, countr_zero(T(~x)))
+ASTPORT_OF_BITS(int, countl_zero, bits::width<Type> - bit_width(x))
+ASTPORT_OF_BITS(int, countr_zero, x ? __builtin_ctzll(x) : bits::width<Type>)
+ASTPORT_OF_BITS(int, countl_one, countl_zero(Type(~x)))
+ASTPORT_OF_BITS(int, countr_one, countr_zero(Type(~x)))
 ASTPORT_OF_BITS(bool, has_single_bit, popcount(x) == 1)
-ASTPORT_OF_BITS(T, bit_floor, x ? T(1) << (bit_width(x) - 1) : 0)
-ASTPORT_OF_BITS(T, bit_ceil, x > 1 ? T(1) << bit_width(T(x - 1)) : 1)
+ASTPORT_OF_BITS(Type, bit_floor, x ? Type(1) << (bit_width(x) - 1) : 0)
+ASTPORT_OF_BITS(Type, bit_ceil, x > 1 ? Type(1) << bit_width(Type(x - 1)) : 1)
 #undef ASTPORT_OF_BITS
 
-template <class T>
-ASTPORT_CONSTEXPR T rotl(T x, int count) {
-  return T(x << unsigned(count) % bits::width<T> | x >> -unsigned(count) % bits::width<T>);
+template <class Type>
+ASTPORT_CONSTEXPR Type rotl(Type x, int count) {
+  return Type(x << unsigned(count) % bits::width<Type> | x >> -unsigned(count) % bits::width<Type>);
 }
-template <class T>
-ASTPORT_CONSTEXPR T rotr(T x, int count) {
+template <class Type>
+ASTPORT_CONSTEXPR Type rotr(Type x, int count) {
   return rotl(x, -count);
 }
 
 constexpr size_t dynamic_extent = size_t(-1);
 
 // A fixed extent is accepted, but the size is always kept at run time.
-template <class T, size_t Extent = dynamic_extent>
+template <class Type, size_t Extent = dynamic_extent>
 class span {
  public:
-  using element_type = T;
-  using value_type = remove_cv_t<T>;
+  using element_type = Type;
+  using value_type = remove_cv_t<Type>;
   using size_type = size_t;
-  using pointer = T*;
-  using reference = T&;
-  using iterator = T*;
+  using pointer = Type*;
+  using reference = Type&;
+  using iterator = Type*;
   static constexpr size_t extent = Extent;
 
   span() = default;
-  ASTPORT_CONSTEXPR span(T* first, size_t size) : start(first), count(size) {}
+  ASTPORT_CONSTEXPR span(Type* first, size_t size) : start(first), count(size) {}
   template <class End, class = enable_if_t<is_pointer<End>::value>>
-  ASTPORT_CONSTEXPR span(T* first, End last) : span(first, size_t(last - first)) {}
+  ASTPORT_CONSTEXPR span(Type* first, End last) : span(first, size_t(last - first)) {}
   template <size_t Size>
-  ASTPORT_CONSTEXPR span(T (&all)[Size]) : span(all, Size) {}
-  template <class Range, class = enable_if_t<is_convertible<decltype(declval<Range&>().data()), T*>::value>>
+  ASTPORT_CONSTEXPR span(Type (&all)[Size]) : span(all, Size) {}
+  template <class Range, class = enable_if_t<is_convertible<decltype(declval<Range&>().data()), Type*>::value>>
   ASTPORT_CONSTEXPR span(Range&& all) : span(all.data(), all.size()) {}
 
-  ASTPORT_CONSTEXPR T* data() const { return start; }
+  ASTPORT_CONSTEXPR Type* data() const { return start; }
   ASTPORT_CONSTEXPR size_t size() const { return count; }
-  ASTPORT_CONSTEXPR size_t size_bytes() const { return count * sizeof(T); }
+  ASTPORT_CONSTEXPR size_t size_bytes() const { return count * sizeof(Type); }
   ASTPORT_CONSTEXPR bool empty() const { return count == 0; }
-  ASTPORT_CONSTEXPR T* begin() const { return start; }
-  ASTPORT_CONSTEXPR T* end() const { return start + count; }
-  ASTPORT_CONSTEXPR T& operator[](size_t index) const { return start[index]; }
-  ASTPORT_CONSTEXPR T& front() const { return start[0]; }
-  ASTPORT_CONSTEXPR T& back() const { return start[count - 1]; }
-  ASTPORT_CONSTEXPR span<T> first(size_t size) const { return subspan(0, size); }
-  ASTPORT_CONSTEXPR span<T> last(size_t size) const { return subspan(count - size); }
-  ASTPORT_CONSTEXPR span<T> subspan(size_t offset, size_t size = dynamic_extent) const {
+  ASTPORT_CONSTEXPR Type* begin() const { return start; }
+  ASTPORT_CONSTEXPR Type* end() const { return start + count; }
+  ASTPORT_CONSTEXPR Type& operator[](size_t index) const { return start[index]; }
+  ASTPORT_CONSTEXPR Type& front() const { return start[0]; }
+  ASTPORT_CONSTEXPR Type& back() const { return start[count - 1]; }
+  ASTPORT_CONSTEXPR span<Type> first(size_t size) const { return subspan(0, size); }
+  ASTPORT_CONSTEXPR span<Type> last(size_t size) const { return subspan(count - size); }
+  ASTPORT_CONSTEXPR span<Type> subspan(size_t offset, size_t size = dynamic_extent) const {
     return {start + offset, size == dynamic_extent ? count - offset : size};
   }
 
  private:
-  T* start = nullptr;
+  Type* start = nullptr;
   size_t count = 0;
 };
 
@@ -236,10 +236,10 @@ ASTPORT_FUNCTION constexpr std::common_type_t<A, B> ceil_div(A a, B b) {
 
 #if __cplusplus < 202002L
 namespace std {
-template <class... T>
-struct tuple_size<astport::cuda_std::tuple<T...>> : tuple_size<tuple<T...>> {};
-template <size_t Index, class... T>
-struct tuple_element<Index, astport::cuda_std::tuple<T...>> : tuple_element<Index, tuple<T...>> {};
+template <class... Type>
+struct tuple_size<astport::cuda_std::tuple<Type...>> : tuple_size<tuple<Type...>> {};
+template <size_t Index, class... Type>
+struct tuple_element<Index, astport::cuda_std::tuple<Type...>> : tuple_element<Index, tuple<Type...>> {};
 template <class A, class B>
 struct tuple_size<astport::cuda_std::pair<A, B>> : tuple_size<pair<A, B>> {};
 template <size_t Index, class A, class B>

@@ -103,8 +103,8 @@ struct Fp8 {
   nv_fp8_storage_t __x;
 
   Fp8() = default;
-  template <class T, std::enable_if_t<std::is_arithmetic<T>::value, int> = 0>
-  __host__ __device__ explicit Fp8(T value)
+  template <class Type, std::enable_if_t<std::is_arithmetic<Type>::value, int> = 0>
+  __host__ __device__ explicit Fp8(Type value)
       : __x(nv_cvt_double_to_fp8(static_cast<double>(value), NV_SATFINITE, Format)) {}
 
   __host__ __device__ explicit operator float() const { return fp8_to_float(__x, Format); }
@@ -112,12 +112,12 @@ struct Fp8 {
   __host__ __device__ explicit operator bool() const { return __x & 0x7f; }
 
   // Rounds towards zero and clamps. NaN gives 0, or the top bit alone in 64 bits.
-  template <class T, std::enable_if_t<std::is_integral<T>::value, int> = 0>
-  __host__ __device__ explicit operator T() const {
-    constexpr T least = std::numeric_limits<T>::min(), most = std::numeric_limits<T>::max();
+  template <class Type, std::enable_if_t<std::is_integral<Type>::value, int> = 0>
+  __host__ __device__ explicit operator Type() const {
+    constexpr Type least = std::numeric_limits<Type>::min(), most = std::numeric_limits<Type>::max();
     const float value = fp8_to_float(__x, Format);
-    if (value != value) return static_cast<T>(sizeof(T) == 8 ? 1ull << 63 : 0);
-    return value <= static_cast<float>(least) ? least : value >= static_cast<float>(most) ? most : static_cast<T>(value);
+    if (value != value) return static_cast<Type>(sizeof(Type) == 8 ? 1ull << 63 : 0);
+    return value <= static_cast<float>(least) ? least : value >= static_cast<float>(most) ? most : static_cast<Type>(value);
   }
 
 #ifdef __HIPCC__

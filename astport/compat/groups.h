@@ -27,28 +27,28 @@ class coalesced_group : public thread_group {
   ASTPORT_WARP_FUNCTION unsigned meta_group_size() const { return meta_size_; }
   ASTPORT_WARP_FUNCTION static void sync() { syncwarp(); }
 
-  template <class T>
-  ASTPORT_WARP_FUNCTION T shfl(ASTPORT_MAYBE_UNSET T value, int rank) const {
+  template <class Type>
+  ASTPORT_WARP_FUNCTION Type shfl(ASTPORT_MAYBE_UNSET Type value, int rank) const {
     return warp_detail::shuffle<warp_detail::source::index>(value, lane_of(rank));
   }
-  template <class T>
-  ASTPORT_WARP_FUNCTION T shfl_up(ASTPORT_MAYBE_UNSET T value, unsigned delta) const {
+  template <class Type>
+  ASTPORT_WARP_FUNCTION Type shfl_up(ASTPORT_MAYBE_UNSET Type value, unsigned delta) const {
     return shfl(value, delta <= thread_rank() ? thread_rank() - delta : thread_rank());
   }
-  template <class T>
-  ASTPORT_WARP_FUNCTION T shfl_down(ASTPORT_MAYBE_UNSET T value, unsigned delta) const {
+  template <class Type>
+  ASTPORT_WARP_FUNCTION Type shfl_down(ASTPORT_MAYBE_UNSET Type value, unsigned delta) const {
     return shfl(value, delta < size() - thread_rank() ? thread_rank() + delta : thread_rank());
   }
 
   ASTPORT_WARP_FUNCTION int any(int predicate) const { return (astport::ballot(predicate) & lanes()) != 0; }
   ASTPORT_WARP_FUNCTION int all(int predicate) const { return !any(!predicate); }
   ASTPORT_WARP_FUNCTION lane_mask ballot(int predicate) const { return by_rank(astport::ballot(predicate)); }
-  template <class T>
-  ASTPORT_WARP_FUNCTION lane_mask match_any(T value) const {
+  template <class Type>
+  ASTPORT_WARP_FUNCTION lane_mask match_any(Type value) const {
     return by_rank(warp_detail::own_warp(warp_detail::same_bits(value)));
   }
-  template <class T>
-  ASTPORT_WARP_FUNCTION lane_mask match_all(T value, int& all_match) const {
+  template <class Type>
+  ASTPORT_WARP_FUNCTION lane_mask match_all(Type value, int& all_match) const {
     const lane_mask same = match_any(value);
     all_match = same == by_rank(lanes());
     return all_match ? same : 0;

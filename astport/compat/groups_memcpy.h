@@ -33,10 +33,10 @@ ASTPORT_WARP_FUNCTION void memcpy_async(const Group& group, void* destination, c
 }
 
 // This form counts elements, and copies as many as both sides have.
-template <class Group, class T>
-ASTPORT_WARP_FUNCTION void memcpy_async(const Group& group, T* destination, size_t room, const T* source,
+template <class Group, class Type>
+ASTPORT_WARP_FUNCTION void memcpy_async(const Group& group, Type* destination, size_t room, const Type* source,
                                         size_t count) {
-  cooperative_groups::memcpy_async(group, destination, source, (count < room ? count : room) * sizeof(T));
+  cooperative_groups::memcpy_async(group, destination, source, (count < room ? count : room) * sizeof(Type));
 }
 
 template <class Group>

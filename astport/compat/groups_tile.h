@@ -85,22 +85,22 @@ class thread_block_tile<Size, void> : public thread_group {
   }
 
   // In a tile of several wavefronts, all threads must ask for the same rank, modulo 32.
-  template <class T>
-  ASTPORT_WARP_FUNCTION T shfl(ASTPORT_MAYBE_UNSET T value, int rank) const {
+  template <class Type>
+  ASTPORT_WARP_FUNCTION Type shfl(ASTPORT_MAYBE_UNSET Type value, int rank) const {
     return one_wavefront ? shuffle<source::index>(value, rank) : through_shared_memory(value, rank);
   }
-  template <class T>
-  ASTPORT_WARP_FUNCTION T shfl_up(ASTPORT_MAYBE_UNSET T value, unsigned delta) const {
+  template <class Type>
+  ASTPORT_WARP_FUNCTION Type shfl_up(ASTPORT_MAYBE_UNSET Type value, unsigned delta) const {
     require_one_wavefront();
     return shuffle<source::up>(value, delta);
   }
-  template <class T>
-  ASTPORT_WARP_FUNCTION T shfl_down(ASTPORT_MAYBE_UNSET T value, unsigned delta) const {
+  template <class Type>
+  ASTPORT_WARP_FUNCTION Type shfl_down(ASTPORT_MAYBE_UNSET Type value, unsigned delta) const {
     require_one_wavefront();
     return shuffle<source::down>(value, delta);
   }
-  template <class T>
-  ASTPORT_WARP_FUNCTION T shfl_xor(ASTPORT_MAYBE_UNSET T value, unsigned lane_bits) const {
+  template <class Type>
+  ASTPORT_WARP_FUNCTION Type shfl_xor(ASTPORT_MAYBE_UNSET Type value, unsigned lane_bits) const {
     require_one_wavefront();
     return shuffle<source::butterfly>(value, lane_bits);
   }
@@ -114,13 +114,13 @@ class thread_block_tile<Size, void> : public thread_group {
     require_one_wavefront();
     return own_lanes(::__ballot(predicate));
   }
-  template <class T>
-  ASTPORT_WARP_FUNCTION mask match_any(T value) const {
+  template <class Type>
+  ASTPORT_WARP_FUNCTION mask match_any(Type value) const {
     require_one_wavefront();
     return own_lanes(warp_detail::same_bits(value));
   }
-  template <class T>
-  ASTPORT_WARP_FUNCTION mask match_all(T value, int& all_match) const {
+  template <class Type>
+  ASTPORT_WARP_FUNCTION mask match_all(Type value, int& all_match) const {
     all_match = match_any(value) == ballot(true);
     return all_match ? own_lanes(~0ull) : 0;
   }
@@ -130,8 +130,8 @@ class thread_block_tile<Size, void> : public thread_group {
     static_assert(one_wavefront, "This operation needs a tile that fits in a wavefront");
   }
 
-  template <source From, class T>
-  ASTPORT_WARP_FUNCTION static T shuffle(T value, unsigned lane) {
+  template <source From, class Type>
+  ASTPORT_WARP_FUNCTION static Type shuffle(Type value, unsigned lane) {
     return warp_detail::shuffle<From, (Size > 32 ? wavefront_size : 32)>(value, lane, Size);
   }
 
@@ -141,13 +141,13 @@ class thread_block_tile<Size, void> : public thread_group {
     return static_cast<mask>(wavefront >> (::__lane_id() & ~(lanes - 1)) & ~0ull >> (64 - lanes));
   }
 
-  template <class T>
-  __device__ static T through_shared_memory(T value, unsigned rank) {
-    alignas(T) __shared__ char slots[groups_detail::max_block_size / 32][sizeof(T)];
+  template <class Type>
+  __device__ static Type through_shared_memory(Type value, unsigned rank) {
+    alignas(Type) __shared__ char slots[groups_detail::max_block_size / 32][sizeof(Type)];
     const unsigned self = thread_block::thread_rank(), from = self - thread_rank() + rank % Size;
-    if (self % 32 == rank % 32) __builtin_memcpy(slots[self / 32], &value, sizeof(T));
+    if (self % 32 == rank % 32) __builtin_memcpy(slots[self / 32], &value, sizeof(Type));
     sync();
-    __builtin_memcpy(static_cast<void*>(&value), slots[from / 32], sizeof(T));
+    __builtin_memcpy(static_cast<void*>(&value), slots[from / 32], sizeof(Type));
     sync();
     return value;
   }

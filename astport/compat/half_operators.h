@@ -11,8 +11,8 @@
 #include <hip/hip_bf16.h>
 #include <hip/hip_fp16.h>
 
-#define ASTPORT_COMPARE(T, op, function) \
-  __host__ __device__ inline bool ASTPORT_PREFERRED operator op(const T& a, const T& b) { \
+#define ASTPORT_COMPARE(Type, op, function) \
+  __host__ __device__ inline bool ASTPORT_PREFERRED operator op(const Type& a, const Type& b) { \
     return astport::function(a, b); \
   }
 

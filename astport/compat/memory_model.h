@@ -30,31 +30,31 @@ struct access {
 #endif
 #define ASTPORT_ORDER(how) (how.ordered ? __ATOMIC_SEQ_CST : __ATOMIC_RELAXED)
 
-template <class T>
-ASTPORT_FUNCTION bits::word<T>* as_word(const T* address) {
-  static_assert(sizeof(T) == sizeof(bits::word<T>), "an atomic access is to 1, 2, 4 or 8 bytes");
-  return reinterpret_cast<bits::word<T>*>(const_cast<T*>(address));
+template <class Type>
+ASTPORT_FUNCTION bits::word<Type>* as_word(const Type* address) {
+  static_assert(sizeof(Type) == sizeof(bits::word<Type>), "an atomic access is to 1, 2, 4 or 8 bytes");
+  return reinterpret_cast<bits::word<Type>*>(const_cast<Type*>(address));
 }
 
-template <class T>
-ASTPORT_FUNCTION T load(const T* address, access how) {
-  return bits::cast<T>(ASTPORT_ATOMIC(load_n, how, as_word(address), ASTPORT_ORDER(how)));
+template <class Type>
+ASTPORT_FUNCTION Type load(const Type* address, access how) {
+  return bits::cast<Type>(ASTPORT_ATOMIC(load_n, how, as_word(address), ASTPORT_ORDER(how)));
 }
 
-template <class T>
-ASTPORT_FUNCTION void store(T* address, T value, access how) {
+template <class Type>
+ASTPORT_FUNCTION void store(Type* address, Type value, access how) {
   ASTPORT_ATOMIC(store_n, how, as_word(address), bits::of(value), ASTPORT_ORDER(how));
 }
 
-template <class T>
-ASTPORT_FUNCTION T exchange(T* address, T value, access how) {
-  return bits::cast<T>(
+template <class Type>
+ASTPORT_FUNCTION Type exchange(Type* address, Type value, access how) {
+  return bits::cast<Type>(
       ASTPORT_ATOMIC(exchange_n, how, as_word(address), bits::of(value), ASTPORT_ORDER(how)));
 }
 
 // Returns the old value. It compares bits, not values.
-template <class T>
-ASTPORT_FUNCTION T compare_and_swap(T* address, T expected, T desired, access how) {
+template <class Type>
+ASTPORT_FUNCTION Type compare_and_swap(Type* address, Type expected, Type desired, access how) {
   auto seen = bits::of(expected);
   if (how.ordered)
     ASTPORT_ATOMIC(compare_exchange_n, how, as_word(address), &seen, bits::of(desired), false,
@@ -62,14 +62,14 @@ ASTPORT_FUNCTION T compare_and_swap(T* address, T expected, T desired, access ho
   else
     ASTPORT_ATOMIC(compare_exchange_n, how, as_word(address), &seen, bits::of(desired), false,
                    __ATOMIC_RELAXED, __ATOMIC_RELAXED);
-  return bits::cast<T>(seen);
+  return bits::cast<Type>(seen);
 }
 
 // Replaces the value by change(value), and returns the old one.
-template <class T, class Change>
-ASTPORT_FUNCTION T update(T* address, access how, Change change) {
-  for (T old = load(address, {false, how.scope});;) {
-    const T seen = compare_and_swap(address, old, T(change(old)), how);
+template <class Type, class Change>
+ASTPORT_FUNCTION Type update(Type* address, access how, Change change) {
+  for (Type old = load(address, {false, how.scope});;) {
+    const Type seen = compare_and_swap(address, old, Type(change(old)), how);
     if (bits::of(seen) == bits::of(old)) return old;
     old = seen;
   }
@@ -77,33 +77,33 @@ ASTPORT_FUNCTION T update(T* address, access how, Change change) {
 
 // Each of these is one instruction for the types that the compiler knows it for, else a loop.
 #define ASTPORT_LOOP(name, applies, result)                                                          \
-  template <class T>                                                                                 \
-  ASTPORT_FUNCTION typename std::enable_if<applies, T>::type name(T* address, T value, access how) { \
-    return update(address, how, [value](T old) { return result; });                                  \
+  template <class Type>                                                                              \
+  ASTPORT_FUNCTION typename std::enable_if<applies, Type>::type name(Type* address, Type value, access how) { \
+    return update(address, how, [value](Type old) { return result; });                               \
   }
 #define ASTPORT_FETCH(name, known, result)                                                         \
-  template <class T>                                                                               \
-  ASTPORT_FUNCTION typename std::enable_if<known, T>::type name(T* address, T value, access how) { \
+  template <class Type>                                                                            \
+  ASTPORT_FUNCTION typename std::enable_if<known, Type>::type name(Type* address, Type value, access how) { \
     return ASTPORT_ATOMIC(name, how, address, value, ASTPORT_ORDER(how));                          \
   }                                                                                                \
   ASTPORT_LOOP(name, !known, result)
 
 #ifdef __HIPCC__
-ASTPORT_FETCH(fetch_add, std::is_arithmetic<T>::value, old + value)
-ASTPORT_FETCH(fetch_min, std::is_integral<T>::value, bits::least(old, value))
-ASTPORT_FETCH(fetch_max, std::is_integral<T>::value, bits::most(old, value))
+ASTPORT_FETCH(fetch_add, std::is_arithmetic<Type>::value, old + value)
+ASTPORT_FETCH(fetch_min, std::is_integral<Type>::value, bits::least(old, value))
+ASTPORT_FETCH(fetch_max, std::is_integral<Type>::value, bits::most(old, value))
 #else
-ASTPORT_FETCH(fetch_add, std::is_integral<T>::value, old + value)
-ASTPORT_LOOP(fetch_min, sizeof(T) != 0, bits::least(old, value))
-ASTPORT_LOOP(fetch_max, sizeof(T) != 0, bits::most(old, value))
+ASTPORT_FETCH(fetch_add, std::is_integral<Type>::value, old + value)
+ASTPORT_LOOP(fetch_min, sizeof(Type) != 0, bits::least(old, value))
+ASTPORT_LOOP(fetch_max, sizeof(Type) != 0, bits::most(old, value))
 #endif
-ASTPORT_FETCH(fetch_sub, std::is_integral<T>::value, old - value)
-ASTPORT_FETCH(fetch_and, std::is_integral<T>::value, old & value)
-ASTPORT_FETCH(fetch_or, std::is_integral<T>::value, old | value)
-ASTPORT_FETCH(fetch_xor, std::is_integral<T>::value, old ^ value)
+ASTPORT_FETCH(fetch_sub, std::is_integral<Type>::value, old - value)
+ASTPORT_FETCH(fetch_and, std::is_integral<Type>::value, old & value)
+ASTPORT_FETCH(fetch_or, std::is_integral<Type>::value, old | value)
+ASTPORT_FETCH(fetch_xor, std::is_integral<Type>::value, old ^ value)
 // These count within 0 to `value`, and wrap.
-ASTPORT_LOOP(fetch_inc, std::is_unsigned<T>::value, old >= value ? 0 : old + 1)
-ASTPORT_LOOP(fetch_dec, std::is_unsigned<T>::value, old == 0 || old > value ? value : old - 1)
+ASTPORT_LOOP(fetch_inc, std::is_unsigned<Type>::value, old >= value ? 0 : old + 1)
+ASTPORT_LOOP(fetch_dec, std::is_unsigned<Type>::value, old == 0 || old > value ? value : old - 1)
 
 #undef ASTPORT_FETCH
 #undef ASTPORT_LOOP

@@ -23,15 +23,15 @@ template <class A, class B, class Sum = decltype(+std::declval<A>() + +std::decl
 using common = typename std::enable_if<std::is_arithmetic<Sum>::value, Sum>::type;
 
 // The exact forms win over other templates, such as std's after `using namespace std`, as nvcc's do.
-#define ASTPORT_EXACT(name, T)  \
+#define ASTPORT_EXACT(name, Type) \
   template <class = void>       \
-  constexpr T name(T a, T b) {  \
+  constexpr Type name(Type a, Type b) { \
     return name##_of(a, b);     \
   }
 // Next to a number, a NaN is ignored, as by fmin and fmax.
 #define ASTPORT_MIN_MAX(name, beats)                                              \
-  template <class T>                                                              \
-  constexpr T name##_of(T a, T b) {                                               \
+  template <class Type>                                                           \
+  constexpr Type name##_of(Type a, Type b) {                                      \
     return a beats b || b != b ? a : b;                                           \
   }                                                                               \
   template <class A, class B>                                                     \

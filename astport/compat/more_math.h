@@ -59,12 +59,12 @@ inline real normcdfinv(real p) { return 0 - root_2 * erfcinv(2 * p); }
 namespace more_math {
 
 // Takes a float and nothing else, so that an integer still goes to the form for double.
-template <class T>
-using if_float = typename std::enable_if<std::is_same<T, float>::value, float>::type;
+template <class Type>
+using if_float = typename std::enable_if<std::is_same<Type, float>::value, float>::type;
 
 #define ASTPORT_FOR_FLOAT(name)            \
-  template <class T>                       \
-  ASTPORT_FUNCTION if_float<T> name(T x) { \
+  template <class Type>                    \
+  ASTPORT_FUNCTION if_float<Type> name(Type x) { \
     return name##f(x);                     \
   }
 #define ASTPORT_FOR_HOST(name)             \

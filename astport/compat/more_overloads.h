@@ -17,41 +17,41 @@ struct __hip_bfloat162;
 namespace astport {
 namespace more_overloads {
 
-template <class T, class... Allowed>
+template <class Type, class... Allowed>
 struct one_of {};
-template <class T, class... Rest>
-struct one_of<T, T, Rest...> {
-  using type = T;
+template <class Type, class... Rest>
+struct one_of<Type, Type, Rest...> {
+  using type = Type;
 };
-template <class T, class First, class... Rest>
-struct one_of<T, First, Rest...> : one_of<T, Rest...> {};
+template <class Type, class First, class... Rest>
+struct one_of<Type, First, Rest...> : one_of<Type, Rest...> {};
 
-template <class T, class... Allowed>
-using if_one_of = typename one_of<T, Allowed...>::type;
-template <class T>
-using if_narrow = if_one_of<T, __half, __hip_bfloat16>;
-template <class T>
-using if_narrow_pair = if_one_of<T, __half2, __hip_bfloat162>;
+template <class Type, class... Allowed>
+using if_one_of = typename one_of<Type, Allowed...>::type;
+template <class Type>
+using if_narrow = if_one_of<Type, __half, __hip_bfloat16>;
+template <class Type>
+using if_narrow_pair = if_one_of<Type, __half2, __hip_bfloat162>;
 
 // A project may switch HIP's operators on half off, so these do not use them.
-template <class T>
-ASTPORT_DEVICE_FUNCTION T atomicAdd(T* address, if_narrow<T> value) {
+template <class Type>
+ASTPORT_DEVICE_FUNCTION Type atomicAdd(Type* address, if_narrow<Type> value) {
   return atomics::update(address, {false, thread_scope_device},
-                         [value](T old) { return __hadd(old, value); });
+                         [value](Type old) { return __hadd(old, value); });
 }
-template <class T>
-ASTPORT_DEVICE_FUNCTION T atomicAdd(T* address, if_narrow_pair<T> value) {
+template <class Type>
+ASTPORT_DEVICE_FUNCTION Type atomicAdd(Type* address, if_narrow_pair<Type> value) {
   return atomics::update(address, {false, thread_scope_device},
-                         [value](T old) { return __hadd2(old, value); });
+                         [value](Type old) { return __hadd2(old, value); });
 }
 
 #define ASTPORT_ATOMIC(name, operation, ...)                                             \
-  template <class T>                                                                     \
-  ASTPORT_DEVICE_FUNCTION T name(T* address, if_one_of<T, __VA_ARGS__> value) {          \
+  template <class Type>                                                                  \
+  ASTPORT_DEVICE_FUNCTION Type name(Type* address, if_one_of<Type, __VA_ARGS__> value) { \
     return atomics::operation(address, value, {false, thread_scope_device});             \
   }                                                                                      \
-  template <class T>                                                                     \
-  ASTPORT_DEVICE_FUNCTION T name##_system(T* address, if_one_of<T, __VA_ARGS__> value) { \
+  template <class Type>                                                                  \
+  ASTPORT_DEVICE_FUNCTION Type name##_system(Type* address, if_one_of<Type, __VA_ARGS__> value) { \
     return atomics::operation(address, value, {false, thread_scope_system});             \
   }
 ASTPORT_ATOMIC(atomicAdd, fetch_add, float2, float4)
@@ -60,24 +60,24 @@ ASTPORT_ATOMIC(atomicOr, fetch_or, long long)
 ASTPORT_ATOMIC(atomicXor, fetch_xor, long long)
 #undef ASTPORT_ATOMIC
 
-template <class T>
-ASTPORT_DEVICE_FUNCTION T atomicCAS(T* address, if_one_of<T, unsigned short> expected,
-                                    bits::as_given<T> desired) {
+template <class Type>
+ASTPORT_DEVICE_FUNCTION Type atomicCAS(Type* address, if_one_of<Type, unsigned short> expected,
+                                    bits::as_given<Type> desired) {
   return atomics::compare_and_swap(address, expected, desired, {false, thread_scope_device});
 }
 
-template <class T>
-ASTPORT_DEVICE_FUNCTION if_one_of<T, ushort4, __hip_bfloat16, __hip_bfloat162> __ldg(const T* address) {
+template <class Type>
+ASTPORT_DEVICE_FUNCTION if_one_of<Type, ushort4, __hip_bfloat16, __hip_bfloat162> __ldg(const Type* address) {
   return *address;
 }
 
 // HIP has a signed and an unsigned form of each, so a third type, such as uint64_t, fits neither better.
-template <class T>
-ASTPORT_DEVICE_FUNCTION int __ffs(T x) {
+template <class Type>
+ASTPORT_DEVICE_FUNCTION int __ffs(Type x) {
   return __builtin_ffs(x);
 }
-template <class T>
-ASTPORT_DEVICE_FUNCTION int __ffsll(T x) {
+template <class Type>
+ASTPORT_DEVICE_FUNCTION int __ffsll(Type x) {
   return __builtin_ffsll(x);
 }
 

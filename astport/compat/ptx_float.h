@@ -15,15 +15,15 @@ namespace ptx {
 namespace real {
 
 // What .ftz does to operands and results: a subnormal becomes a zero of the same sign.
-template <class T>
-ASTPORT_DEVICE_FUNCTION T flushed(T x) {
-  const word<T> exponent = of(convert<T>(__builtin_inff()));
-  return of(x) & exponent ? x : cast<T>(word<T>(of(x) & sign_bit<T>));
+template <class Type>
+ASTPORT_DEVICE_FUNCTION Type flushed(Type x) {
+  const word<Type> exponent = of(convert<Type>(__builtin_inff()));
+  return of(x) & exponent ? x : cast<Type>(word<Type>(of(x) & sign_bit<Type>));
 }
 
 // The type to compute in. A fused sum of halves has to be rounded only once.
-template <class T>
-using computed = either<std::is_same<T, f16>::value, _Float16, decltype(widen(T()))>;
+template <class Type>
+using computed = either<std::is_same<Type, f16>::value, _Float16, decltype(widen(Type()))>;
 
 ASTPORT_DEVICE_FUNCTION _Float16 fused(_Float16 a, _Float16 b, _Float16 c) {
   return __builtin_fmaf16(a, b, c);
@@ -33,70 +33,70 @@ using rounded::fused;
 // Each operation is a type, so that `apply` serves all. Its operands a, b and c are of one type.
 #define ASTPORT_OPERATION(name, parameters, result)  \
   struct name {                                      \
-    template <class T>                               \
-    static ASTPORT_DEVICE_FUNCTION T of parameters { \
+    template <class Type>                            \
+    static ASTPORT_DEVICE_FUNCTION Type of parameters { \
       ASTPORT_EXACT_FP                               \
       return result;                                 \
     }                                                \
   };
-ASTPORT_OPERATION(add, (T a, T b), a + b)
-ASTPORT_OPERATION(sub, (T a, T b), a - b)
-ASTPORT_OPERATION(mul, (T a, T b), a * b)
-ASTPORT_OPERATION(fma, (T a, T b, T c), fused(a, b, c))
-ASTPORT_OPERATION(div, (T a, T b), a / b)
-ASTPORT_OPERATION(rcp, (T a), 1 / a)
-ASTPORT_OPERATION(sqrt, (T a), rounded::root(a))
-ASTPORT_OPERATION(neg, (T a), -a)
-ASTPORT_OPERATION(abs, (T a), __builtin_elementwise_abs(a))
-ASTPORT_OPERATION(copysign, (T a, T b), __builtin_elementwise_copysign(b, a))
-ASTPORT_OPERATION(min, (T a, T b), extreme(a, b, false, false))
-ASTPORT_OPERATION(max, (T a, T b), extreme(a, b, true, false))
-ASTPORT_OPERATION(min_NaN, (T a, T b), extreme(a, b, false, true))
-ASTPORT_OPERATION(max_NaN, (T a, T b), extreme(a, b, true, true))
-ASTPORT_OPERATION(sat, (T a), a > 1 ? T(1) : a > 0 ? a : T(0))
-ASTPORT_OPERATION(relu, (T a), extreme(a, T(0), true, true))
-ASTPORT_OPERATION(same, (T a), a)
-ASTPORT_OPERATION(rsqrt_approx, (T a), sizeof(T) == 8 ? ::rsqrt(double(a)) : ::rsqrtf(a))
-ASTPORT_OPERATION(sin_approx, (T a), __sinf(a))
-ASTPORT_OPERATION(cos_approx, (T a), __cosf(a))
-ASTPORT_OPERATION(lg2_approx, (T a), ::log2f(a))
-ASTPORT_OPERATION(ex2_approx, (T a), ::exp2f(a))
-ASTPORT_OPERATION(tanh_approx, (T a), ::tanhf(a))
+ASTPORT_OPERATION(add, (Type a, Type b), a + b)
+ASTPORT_OPERATION(sub, (Type a, Type b), a - b)
+ASTPORT_OPERATION(mul, (Type a, Type b), a * b)
+ASTPORT_OPERATION(fma, (Type a, Type b, Type c), fused(a, b, c))
+ASTPORT_OPERATION(div, (Type a, Type b), a / b)
+ASTPORT_OPERATION(rcp, (Type a), 1 / a)
+ASTPORT_OPERATION(sqrt, (Type a), rounded::root(a))
+ASTPORT_OPERATION(neg, (Type a), -a)
+ASTPORT_OPERATION(abs, (Type a), __builtin_elementwise_abs(a))
+ASTPORT_OPERATION(copysign, (Type a, Type b), __builtin_elementwise_copysign(b, a))
+ASTPORT_OPERATION(min, (Type a, Type b), extreme(a, b, false, false))
+ASTPORT_OPERATION(max, (Type a, Type b), extreme(a, b, true, false))
+ASTPORT_OPERATION(min_NaN, (Type a, Type b), extreme(a, b, false, true))
+ASTPORT_OPERATION(max_NaN, (Type a, Type b), extreme(a, b, true, true))
+ASTPORT_OPERATION(sat, (Type a), a > 1 ? Type(1) : a > 0 ? a : Type(0))
+ASTPORT_OPERATION(relu, (Type a), extreme(a, Type(0), true, true))
+ASTPORT_OPERATION(same, (Type a), a)
+ASTPORT_OPERATION(rsqrt_approx, (Type a), sizeof(Type) == 8 ? ::rsqrt(double(a)) : ::rsqrtf(a))
+ASTPORT_OPERATION(sin_approx, (Type a), __sinf(a))
+ASTPORT_OPERATION(cos_approx, (Type a), __cosf(a))
+ASTPORT_OPERATION(lg2_approx, (Type a), ::log2f(a))
+ASTPORT_OPERATION(ex2_approx, (Type a), ::exp2f(a))
+ASTPORT_OPERATION(tanh_approx, (Type a), ::tanhf(a))
 #undef ASTPORT_OPERATION
 
-template <class Op, class T, bool Flush>
+template <class Op, class Type, bool Flush>
 struct apply {
-  static ASTPORT_DEVICE_FUNCTION T kept(T x) { return Flush ? flushed(x) : x; }
+  static ASTPORT_DEVICE_FUNCTION Type kept(Type x) { return Flush ? flushed(x) : x; }
 
   template <class... Operands>
   static ASTPORT_DEVICE_FUNCTION Register to(Operands... operands) {
-    return kept(convert<T>(decltype(widen(T()))(Op::of(computed<T>(widen(kept(operands)))...))));
+    return kept(convert<Type>(decltype(widen(Type()))(Op::of(computed<Type>(widen(kept(operands)))...))));
   }
 };
 
-template <class Op, class T, bool Flush>
-struct apply<Op, two<T>, Flush> {
+template <class Op, class Type, bool Flush>
+struct apply<Op, two<Type>, Flush> {
   template <class... Operands>
   static ASTPORT_DEVICE_FUNCTION Register to(Operands... operands) {
-    using each = apply<Op, T, Flush>;
-    return two<T>{each::to(operands...), each::to(Register(operands.operator u32() >> 16)...)};
+    using each = apply<Op, Type, Flush>;
+    return two<Type>{each::to(operands...), each::to(Register(operands.operator u32() >> 16)...)};
   }
 };
 
 // The same arithmetic in a directed mode.
 #define ASTPORT_DIRECTED(name, parameters, result)   \
-  template <class T, bool Flush>                     \
+  template <class Type, bool Flush>                  \
   ASTPORT_DEVICE_FUNCTION Register name parameters { \
-    const auto kept = apply<same, T, Flush>::kept;   \
+    const auto kept = apply<same, Type, Flush>::kept; \
     return kept(rounded::result);                    \
   }
-ASTPORT_DIRECTED(directed_add, (T a, T b, rounding mode), add(kept(a), kept(b), mode))
-ASTPORT_DIRECTED(directed_sub, (T a, T b, rounding mode), add(kept(a), -kept(b), mode))
-ASTPORT_DIRECTED(directed_mul, (T a, T b, rounding mode), multiply(kept(a), kept(b), mode))
-ASTPORT_DIRECTED(directed_fma, (T a, T b, T c, rounding mode), multiply_add(kept(a), kept(b), kept(c), mode))
-ASTPORT_DIRECTED(directed_div, (T a, T b, rounding mode), divide(kept(a), kept(b), mode))
-ASTPORT_DIRECTED(directed_rcp, (T a, rounding mode), divide(T(1), kept(a), mode))
-ASTPORT_DIRECTED(directed_sqrt, (T a, rounding mode), square_root(kept(a), mode))
+ASTPORT_DIRECTED(directed_add, (Type a, Type b, rounding mode), add(kept(a), kept(b), mode))
+ASTPORT_DIRECTED(directed_sub, (Type a, Type b, rounding mode), add(kept(a), -kept(b), mode))
+ASTPORT_DIRECTED(directed_mul, (Type a, Type b, rounding mode), multiply(kept(a), kept(b), mode))
+ASTPORT_DIRECTED(directed_fma, (Type a, Type b, Type c, rounding mode), multiply_add(kept(a), kept(b), kept(c), mode))
+ASTPORT_DIRECTED(directed_div, (Type a, Type b, rounding mode), divide(kept(a), kept(b), mode))
+ASTPORT_DIRECTED(directed_rcp, (Type a, rounding mode), divide(Type(1), kept(a), mode))
+ASTPORT_DIRECTED(directed_sqrt, (Type a, rounding mode), square_root(kept(a), mode))
 #undef ASTPORT_DIRECTED
 
 template <class To, class From>
@@ -114,14 +114,14 @@ ASTPORT_DEVICE_FUNCTION Register cvt_two(float high, float low, rounding mode = 
   return two<To>{convert<To>(low, mode), convert<To>(high, mode)};
 }
 
-template <class T>
-ASTPORT_DEVICE_FUNCTION Register whole(T a, rounding mode = rn) {
-  return convert<T>(round_to_whole(widen(a), mode));
+template <class Type>
+ASTPORT_DEVICE_FUNCTION Register whole(Type a, rounding mode = rn) {
+  return convert<Type>(round_to_whole(widen(a), mode));
 }
 
 #define ASTPORT_TEST(name, result)             \
-  template <class T>                           \
-  ASTPORT_DEVICE_FUNCTION Register name(T a) { \
+  template <class Type>                        \
+  ASTPORT_DEVICE_FUNCTION Register name(Type a) { \
     return bool(result);                       \
   }
 ASTPORT_TEST(finite, __builtin_isfinite(a))
@@ -134,9 +134,9 @@ ASTPORT_TEST(subnormal, flushed(a) == 0 && a != 0)
 
 }  // namespace real
 
-#define ASTPORT_TYPED(name, T)                                   \
-  ASTPORT_PTX(name##_##T, real::apply<real::name, T, false>::to) \
-  ASTPORT_PTX(name##_ftz_##T, real::apply<real::name, T, true>::to)
+#define ASTPORT_TYPED(name, Type)                                \
+  ASTPORT_PTX(name##_##Type, real::apply<real::name, Type, false>::to) \
+  ASTPORT_PTX(name##_ftz_##Type, real::apply<real::name, Type, true>::to)
 #define ASTPORT_WIDE(each, name) each(name, f32) each(name, f64)
 #define ASTPORT_NARROW(each, name) each(name, f16) each(name, f16x2) each(name, bf16) each(name, bf16x2)
 #define ASTPORT_ALL(name)           \
@@ -179,7 +179,7 @@ ASTPORT_DIRECTED(div)
 ASTPORT_DIRECTED(rcp)
 ASTPORT_DIRECTED(sqrt)
 
-#define ASTPORT_TEST(name, T) ASTPORT_PTX(testp_##name##_##T, real::name<T>)
+#define ASTPORT_TEST(name, Type) ASTPORT_PTX(testp_##name##_##Type, real::name<Type>)
 ASTPORT_WIDE(ASTPORT_TEST, finite)
 ASTPORT_WIDE(ASTPORT_TEST, infinite)
 ASTPORT_WIDE(ASTPORT_TEST, number)

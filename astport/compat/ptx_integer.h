@@ -11,78 +11,78 @@ namespace astport {
 namespace ptx {
 namespace op {
 
-template <class T>
+template <class Type>
 using wide =
-    either<std::is_signed<T>::value, either<sizeof(T) == 2, s32, either<sizeof(T) == 4, s64, __int128>>,
-           either<sizeof(T) == 2, u32, either<sizeof(T) == 4, u64, unsigned __int128>>>;
+    either<std::is_signed<Type>::value, either<sizeof(Type) == 2, s32, either<sizeof(Type) == 4, s64, __int128>>,
+           either<sizeof(Type) == 2, u32, either<sizeof(Type) == 4, u64, unsigned __int128>>>;
 
-template <class T>
-ASTPORT_DEVICE_FUNCTION T high_product(T a, T b) {
-  return T(wide<T>(a) * b >> width<T>);
+template <class Type>
+ASTPORT_DEVICE_FUNCTION Type high_product(Type a, Type b) {
+  return Type(wide<Type>(a) * b >> width<Type>);
 }
 
 // The 48-bit product of the low 24 bits.
-template <class T>
-ASTPORT_DEVICE_FUNCTION u64 product24(T a, T b) {
-  return wide<T>(T(u32(a) << 8) >> 8) * (T(u32(b) << 8) >> 8);
+template <class Type>
+ASTPORT_DEVICE_FUNCTION u64 product24(Type a, Type b) {
+  return wide<Type>(Type(u32(a) << 8) >> 8) * (Type(u32(b) << 8) >> 8);
 }
 
 // Sums are taken in u64, where they wrap.
 #define ASTPORT_DEFINE(name, parameters, result)     \
-  template <class T>                                 \
+  template <class Type>                              \
   ASTPORT_DEVICE_FUNCTION Register name parameters { \
     return result;                                   \
   }
-ASTPORT_DEFINE(add, (T a, T b), T(u64(a) + b))
-ASTPORT_DEFINE(sub, (T a, T b), T(u64(a) - b))
-ASTPORT_DEFINE(add_sat, (T a, T b), clamp<T>(s64(a) + b))
-ASTPORT_DEFINE(sub_sat, (T a, T b), clamp<T>(s64(a) - b))
-ASTPORT_DEFINE(mul_lo, (T a, T b), T(u64(a) * b))
-ASTPORT_DEFINE(mul_hi, (T a, T b), high_product(a, b))
-ASTPORT_DEFINE(mul_wide, (T a, T b), wide<T>(a) * b)
-ASTPORT_DEFINE(mad_lo, (T a, T b, T c), T(u64(a) * b + c))
-ASTPORT_DEFINE(mad_hi, (T a, T b, T c), T(u64(high_product(a, b)) + c))
-ASTPORT_DEFINE(mad_wide, (T a, T b, wide<T> c), wide<T>(u64(a) * b + c))
-ASTPORT_DEFINE(mul24_lo, (T a, T b), T(product24(a, b)))
-ASTPORT_DEFINE(mul24_hi, (T a, T b), T(product24(a, b) >> 16))
-ASTPORT_DEFINE(mad24_lo, (T a, T b, T c), T(product24(a, b) + c))
-ASTPORT_DEFINE(mad24_hi, (T a, T b, T c), T((product24(a, b) >> 16) + c))
-ASTPORT_DEFINE(sad, (T a, T b, T c), T(u64(most(a, b)) - least(a, b) + c))
-ASTPORT_DEFINE(neg, (T a), T(0 - u64(a)))
-ASTPORT_DEFINE(abs, (T a), a < 0 ? T(0 - u64(a)) : a)
-ASTPORT_DEFINE(min, (T a, T b), least(a, b))
-ASTPORT_DEFINE(max, (T a, T b), most(a, b))
+ASTPORT_DEFINE(add, (Type a, Type b), Type(u64(a) + b))
+ASTPORT_DEFINE(sub, (Type a, Type b), Type(u64(a) - b))
+ASTPORT_DEFINE(add_sat, (Type a, Type b), clamp<Type>(s64(a) + b))
+ASTPORT_DEFINE(sub_sat, (Type a, Type b), clamp<Type>(s64(a) - b))
+ASTPORT_DEFINE(mul_lo, (Type a, Type b), Type(u64(a) * b))
+ASTPORT_DEFINE(mul_hi, (Type a, Type b), high_product(a, b))
+ASTPORT_DEFINE(mul_wide, (Type a, Type b), wide<Type>(a) * b)
+ASTPORT_DEFINE(mad_lo, (Type a, Type b, Type c), Type(u64(a) * b + c))
+ASTPORT_DEFINE(mad_hi, (Type a, Type b, Type c), Type(u64(high_product(a, b)) + c))
+ASTPORT_DEFINE(mad_wide, (Type a, Type b, wide<Type> c), wide<Type>(u64(a) * b + c))
+ASTPORT_DEFINE(mul24_lo, (Type a, Type b), Type(product24(a, b)))
+ASTPORT_DEFINE(mul24_hi, (Type a, Type b), Type(product24(a, b) >> 16))
+ASTPORT_DEFINE(mad24_lo, (Type a, Type b, Type c), Type(product24(a, b) + c))
+ASTPORT_DEFINE(mad24_hi, (Type a, Type b, Type c), Type((product24(a, b) >> 16) + c))
+ASTPORT_DEFINE(sad, (Type a, Type b, Type c), Type(u64(most(a, b)) - least(a, b) + c))
+ASTPORT_DEFINE(neg, (Type a), Type(0 - u64(a)))
+ASTPORT_DEFINE(abs, (Type a), a < 0 ? Type(0 - u64(a)) : a)
+ASTPORT_DEFINE(min, (Type a, Type b), least(a, b))
+ASTPORT_DEFINE(max, (Type a, Type b), most(a, b))
 // In PTX a division by zero, or one that overflows, gives some value. In C++ it must not happen.
-ASTPORT_DEFINE(div, (T a, T b), b == 0 ? T(-1) : b < 0 && b == T(-1) ? T(0 - u64(a)) : T(a / b))
-ASTPORT_DEFINE(rem, (T a, T b), b == 0 ? T(-1) : b < 0 && b == T(-1) ? T(0) : T(a % b))
+ASTPORT_DEFINE(div, (Type a, Type b), b == 0 ? Type(-1) : b < 0 && b == Type(-1) ? Type(0 - u64(a)) : Type(a / b))
+ASTPORT_DEFINE(rem, (Type a, Type b), b == 0 ? Type(-1) : b < 0 && b == Type(-1) ? Type(0) : Type(a % b))
 
 // A chain may run through several statements, macros and functions, so each thread's flag is in shared
 // memory. Where the optimiser sees the whole chain, it keeps the flag in a register.
 static __shared__ bool carry_flags[1024];
 ASTPORT_DEVICE_FUNCTION bool& carry_flag() { return carry_flags[thread_rank()]; }
 
-template <class T>
-ASTPORT_DEVICE_FUNCTION T add_carrying(T a, T b, bool carry_in, bool keep_carry) {
-  word<T> sum;
+template <class Type>
+ASTPORT_DEVICE_FUNCTION Type add_carrying(Type a, Type b, bool carry_in, bool keep_carry) {
+  word<Type> sum;
   const bool first = __builtin_add_overflow(of(a), of(b), &sum);
-  const bool second = __builtin_add_overflow(sum, word<T>(carry_in), &sum);
+  const bool second = __builtin_add_overflow(sum, word<Type>(carry_in), &sum);
   if (keep_carry) carry_flag() = first | second;
-  return T(sum);
+  return Type(sum);
 }
 
 // NVIDIA's GPUs subtract by adding the complement: after sub.cc the flag is set if there was no borrow.
-ASTPORT_DEFINE(add_cc, (T a, T b), add_carrying(a, b, false, true))
-ASTPORT_DEFINE(addc, (T a, T b), add_carrying(a, b, carry_flag(), false))
-ASTPORT_DEFINE(addc_cc, (T a, T b), add_carrying(a, b, carry_flag(), true))
-ASTPORT_DEFINE(sub_cc, (T a, T b), add_carrying(a, ~b, true, true))
-ASTPORT_DEFINE(subc, (T a, T b), addc(a, ~b))
-ASTPORT_DEFINE(subc_cc, (T a, T b), addc_cc(a, ~b))
-ASTPORT_DEFINE(mad_lo_cc, (T a, T b, T c), add_cc(T(u64(a) * b), c))
-ASTPORT_DEFINE(mad_hi_cc, (T a, T b, T c), add_cc(high_product(a, b), c))
-ASTPORT_DEFINE(madc_lo, (T a, T b, T c), addc(T(u64(a) * b), c))
-ASTPORT_DEFINE(madc_hi, (T a, T b, T c), addc(high_product(a, b), c))
-ASTPORT_DEFINE(madc_lo_cc, (T a, T b, T c), addc_cc(T(u64(a) * b), c))
-ASTPORT_DEFINE(madc_hi_cc, (T a, T b, T c), addc_cc(high_product(a, b), c))
+ASTPORT_DEFINE(add_cc, (Type a, Type b), add_carrying(a, b, false, true))
+ASTPORT_DEFINE(addc, (Type a, Type b), add_carrying(a, b, carry_flag(), false))
+ASTPORT_DEFINE(addc_cc, (Type a, Type b), add_carrying(a, b, carry_flag(), true))
+ASTPORT_DEFINE(sub_cc, (Type a, Type b), add_carrying(a, ~b, true, true))
+ASTPORT_DEFINE(subc, (Type a, Type b), addc(a, ~b))
+ASTPORT_DEFINE(subc_cc, (Type a, Type b), addc_cc(a, ~b))
+ASTPORT_DEFINE(mad_lo_cc, (Type a, Type b, Type c), add_cc(Type(u64(a) * b), c))
+ASTPORT_DEFINE(mad_hi_cc, (Type a, Type b, Type c), add_cc(high_product(a, b), c))
+ASTPORT_DEFINE(madc_lo, (Type a, Type b, Type c), addc(Type(u64(a) * b), c))
+ASTPORT_DEFINE(madc_hi, (Type a, Type b, Type c), addc(high_product(a, b), c))
+ASTPORT_DEFINE(madc_lo_cc, (Type a, Type b, Type c), addc_cc(Type(u64(a) * b), c))
+ASTPORT_DEFINE(madc_hi_cc, (Type a, Type b, Type c), addc_cc(high_product(a, b), c))
 #undef ASTPORT_DEFINE
 
 template <class PartA, class PartB, int Shift>
@@ -128,9 +128,9 @@ ASTPORT_DEVICE_FUNCTION Register video_sum(u32 a, u32 b, u32 c) {
   return c;
 }
 
-template <video Which, class T, bool Saturate>
-ASTPORT_DEVICE_FUNCTION Register video_word(T a, T b, u32 c = 0) {
-  return Saturate ? clamp<T>(exactly(Which, a, b)) : T(exactly(Which, a, b) + c);
+template <video Which, class Type, bool Saturate>
+ASTPORT_DEVICE_FUNCTION Register video_word(Type a, Type b, u32 c = 0) {
+  return Saturate ? clamp<Type>(exactly(Which, a, b)) : Type(exactly(Which, a, b) + c);
 }
 
 }  // namespace op
@@ -177,9 +177,9 @@ ASTPORT_CHAIN(madc_hi_cc)
   ASTPORT_PTX(name##count##_##x##32, op::video_parts<op::name, Part, false>)    \
   ASTPORT_PTX(name##count##_sat_##x##32, op::video_parts<op::name, Part, true>) \
   ASTPORT_PTX(name##count##_add_##x##32, op::video_sum<op::name, Part>)
-#define ASTPORT_VIDEO_WORD(name, T)                           \
-  ASTPORT_PTX(name##_##T, op::video_word<op::name, T, false>) \
-  ASTPORT_PTX(name##_add_##T, op::video_word<op::name, T, false>)
+#define ASTPORT_VIDEO_WORD(name, Type)                        \
+  ASTPORT_PTX(name##_##Type, op::video_word<op::name, Type, false>) \
+  ASTPORT_PTX(name##_add_##Type, op::video_word<op::name, Type, false>)
 #define ASTPORT_VIDEO(name, x)           \
   ASTPORT_VIDEO_PARTS(name, 2, x, x##16) \
   ASTPORT_VIDEO_PARTS(name, 4, x, x##8)  \

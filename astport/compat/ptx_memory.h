@@ -34,15 +34,15 @@ ASTPORT_DEVICE_FUNCTION atomics::access how(semantics given) { return {given >= 
 enum hint { plain, streamed, fresh };
 
 // PTX knows nothing of C++'s types, so these accesses may alias any other.
-template <class T, int Count>
-struct __attribute__((aligned(sizeof(T) * Count), may_alias)) elements {
-  T at[Count];
+template <class Type, int Count>
+struct __attribute__((aligned(sizeof(Type) * Count), may_alias)) elements {
+  Type at[Count];
 };
 
-template <class T, hint Hint, int Count>
+template <class Type, hint Hint, int Count>
 ASTPORT_DEVICE_FUNCTION Registers<Count> load_vector(const void* address) {
-  const auto* from = static_cast<const elements<T, Count>*>(address);
-  elements<T, Count> loaded;
+  const auto* from = static_cast<const elements<Type, Count>*>(address);
+  elements<Type, Count> loaded;
   if (Hint == plain) __builtin_memcpy(&loaded, from, sizeof(loaded));
   if (Hint != plain) loaded = Hint == fresh ? hints::load_fresh(from) : hints::load_once(from);
   Registers<Count> results;
@@ -50,38 +50,38 @@ ASTPORT_DEVICE_FUNCTION Registers<Count> load_vector(const void* address) {
   return results;
 }
 
-template <class T, hint Hint>
+template <class Type, hint Hint>
 ASTPORT_DEVICE_FUNCTION Register load(const void* address) {
-  return load_vector<T, Hint, 1>(address).at[0];
+  return load_vector<Type, Hint, 1>(address).at[0];
 }
 
-template <class T, hint Hint, class... Values>
+template <class Type, hint Hint, class... Values>
 ASTPORT_DEVICE_FUNCTION void store(void* address, Values... values) {
-  const elements<T, sizeof...(Values)> all = {{values...}};
-  auto* to = static_cast<elements<T, sizeof...(Values)>*>(address);
+  const elements<Type, sizeof...(Values)> all = {{values...}};
+  auto* to = static_cast<elements<Type, sizeof...(Values)>*>(address);
   if (Hint == plain) __builtin_memcpy(to, &all, sizeof(all));
   if (Hint == streamed) hints::store_once(to, all);
   if (Hint == fresh) hints::store_through(to, all);
 }
 
-template <class T>
-ASTPORT_DEVICE_FUNCTION Register ld_atomic(const T* address, semantics given) {
+template <class Type>
+ASTPORT_DEVICE_FUNCTION Register ld_atomic(const Type* address, semantics given) {
   return atomics::load(address, how(given));
 }
 
-template <class T>
-ASTPORT_DEVICE_FUNCTION void st_atomic(T* address, T value, semantics given) {
+template <class Type>
+ASTPORT_DEVICE_FUNCTION void st_atomic(Type* address, Type value, semantics given) {
   atomics::store(address, value, how(given));
 }
 
-template <class T>
-ASTPORT_DEVICE_FUNCTION Register atom_cas(T* address, T expected, T desired, semantics given = relaxed_gpu) {
+template <class Type>
+ASTPORT_DEVICE_FUNCTION Register atom_cas(Type* address, Type expected, Type desired, semantics given = relaxed_gpu) {
   return atomics::compare_and_swap(address, expected, desired, how(given));
 }
 
 #define ASTPORT_ATOM(name, operation)                                                                \
-  template <class T>                                                                                 \
-  ASTPORT_DEVICE_FUNCTION Register atom_##name(T* address, T value, semantics given = relaxed_gpu) { \
+  template <class Type>                                                                              \
+  ASTPORT_DEVICE_FUNCTION Register atom_##name(Type* address, Type value, semantics given = relaxed_gpu) { \
     return atomics::operation(address, value, how(given));                                           \
   }
 ASTPORT_ATOM(add, fetch_add)
@@ -95,17 +95,17 @@ ASTPORT_ATOM(xor, fetch_xor)
 ASTPORT_ATOM(exch, exchange)
 #undef ASTPORT_ATOM
 
-template <class T>
-ASTPORT_DEVICE_FUNCTION T narrow_sum(T a, T b) {
-  return convert<T>(widen(a) + widen(b));
+template <class Type>
+ASTPORT_DEVICE_FUNCTION Type narrow_sum(Type a, Type b) {
+  return convert<Type>(widen(a) + widen(b));
 }
-template <class T>
-ASTPORT_DEVICE_FUNCTION two<T> narrow_sum(two<T> a, two<T> b) {
+template <class Type>
+ASTPORT_DEVICE_FUNCTION two<Type> narrow_sum(two<Type> a, two<Type> b) {
   return {narrow_sum(a.low, b.low), narrow_sum(a.high, b.high)};
 }
-template <class T>
-ASTPORT_DEVICE_FUNCTION Register atom_add_noftz(T* address, T value, semantics given = relaxed_gpu) {
-  return atomics::update(address, how(given), [value](T old) { return narrow_sum(old, value); });
+template <class Type>
+ASTPORT_DEVICE_FUNCTION Register atom_add_noftz(Type* address, Type value, semantics given = relaxed_gpu) {
+  return atomics::update(address, how(given), [value](Type old) { return narrow_sum(old, value); });
 }
 
 ASTPORT_DEVICE_FUNCTION Register offset(u64 address, s64 bytes) { return address + bytes; }
@@ -124,19 +124,19 @@ ASTPORT_DEVICE_FUNCTION void nothing(Operands...) {}
 }  // namespace op
 
 // ld_u32, ld_cs_v2_f32, st_volatile_v4_b32 and so on.
-#define ASTPORT_ACCESS(label, hint, T)                            \
-  ASTPORT_PTX(ld##label##T, op::load<T, op::hint>)                \
-  ASTPORT_PTX(ld##label##v2_##T, op::load_vector<T, op::hint, 2>) \
-  ASTPORT_PTX(ld##label##v4_##T, op::load_vector<T, op::hint, 4>) \
-  ASTPORT_PTX(st##label##T, op::store<T, op::hint>)               \
-  ASTPORT_PTX(st##label##v2_##T, op::store<T, op::hint>)          \
-  ASTPORT_PTX(st##label##v4_##T, op::store<T, op::hint>)
-#define ASTPORT_ACCESSES(unused, T)    \
-  ASTPORT_ACCESS(_, plain, T)          \
-  ASTPORT_ACCESS(_cs_, streamed, T)    \
-  ASTPORT_ACCESS(_volatile_, fresh, T) \
-  ASTPORT_PTX_TYPED(ld_atomic, T)      \
-  ASTPORT_PTX_TYPED(st_atomic, T)
+#define ASTPORT_ACCESS(label, hint, Type)                         \
+  ASTPORT_PTX(ld##label##Type, op::load<Type, op::hint>)          \
+  ASTPORT_PTX(ld##label##v2_##Type, op::load_vector<Type, op::hint, 2>) \
+  ASTPORT_PTX(ld##label##v4_##Type, op::load_vector<Type, op::hint, 4>) \
+  ASTPORT_PTX(st##label##Type, op::store<Type, op::hint>)         \
+  ASTPORT_PTX(st##label##v2_##Type, op::store<Type, op::hint>)    \
+  ASTPORT_PTX(st##label##v4_##Type, op::store<Type, op::hint>)
+#define ASTPORT_ACCESSES(unused, Type) \
+  ASTPORT_ACCESS(_, plain, Type)       \
+  ASTPORT_ACCESS(_cs_, streamed, Type) \
+  ASTPORT_ACCESS(_volatile_, fresh, Type) \
+  ASTPORT_PTX_TYPED(ld_atomic, Type)   \
+  ASTPORT_PTX_TYPED(st_atomic, Type)
 ASTPORT_PTX_SCALARS(ASTPORT_ACCESSES, )
 ASTPORT_ACCESSES(, b8)
 ASTPORT_ACCESSES(, s8)

@@ -19,9 +19,9 @@ using b32 = u32;
 using b64 = u64;
 using pred = bool;
 
-template <class T>
+template <class Type>
 struct two {
-  T low, high;
+  Type low, high;
 };
 using f16x2 = two<f16>;
 using bf16x2 = two<bf16>;
@@ -31,19 +31,19 @@ class Register {
   Register() = default;
 
   // A signed integer keeps its sign in a wider register.
-  template <class T>
-  ASTPORT_DEVICE_FUNCTION Register(T value)
-      : held(std::is_signed<T>::value && std::is_integral<T>::value ? u64(signed_word<T>(of(value)))
+  template <class Type>
+  ASTPORT_DEVICE_FUNCTION Register(Type value)
+      : held(std::is_signed<Type>::value && std::is_integral<Type>::value ? u64(signed_word<Type>(of(value)))
                                                                     : of(value)) {}
 
-  template <class T, class = typename std::enable_if<sizeof(T) <= 8>::type>
-  ASTPORT_DEVICE_FUNCTION operator T() const {
-    return cast<T>(word<T>(std::is_same<T, bool>::value ? held != 0 : held));
+  template <class Type, class = typename std::enable_if<sizeof(Type) <= 8>::type>
+  ASTPORT_DEVICE_FUNCTION operator Type() const {
+    return cast<Type>(word<Type>(std::is_same<Type, bool>::value ? held != 0 : held));
   }
 
  private:
-  template <class T>
-  using signed_word = typename std::make_signed<word<T>>::type;
+  template <class Type>
+  using signed_word = typename std::make_signed<word<Type>>::type;
 
   u64 held = 0;
 };
@@ -54,8 +54,8 @@ struct Registers {
   Register at[Count];
 };
 
-template <class... T>
-ASTPORT_DEVICE_FUNCTION Registers<sizeof...(T)> registers(T... values) {
+template <class... Type>
+ASTPORT_DEVICE_FUNCTION Registers<sizeof...(Type)> registers(Type... values) {
   return {{Register(values)...}};
 }
 
@@ -68,8 +68,8 @@ struct Destinations {
   }
 };
 
-template <class... T>
-ASTPORT_DEVICE_FUNCTION auto tie(T&&... destinations) {
+template <class... Type>
+ASTPORT_DEVICE_FUNCTION auto tie(Type&&... destinations) {
   const auto assign = [&](const Register* next) {
     const int in_order[] = {(static_cast<void>(destinations = *next++), 0)...};
     static_cast<void>(in_order);
@@ -84,9 +84,9 @@ ASTPORT_DEVICE_FUNCTION auto tie(T&&... destinations) {
     return __VA_ARGS__(Register(operands)...);              \
   }
 // Names name_T, for a template `name` in the namespace `op`.
-#define ASTPORT_PTX_TYPED(name, T) ASTPORT_PTX(name##_##T, op::name<T>)
+#define ASTPORT_PTX_TYPED(name, Type) ASTPORT_PTX(name##_##Type, op::name<Type>)
 
-// Each applies `each(name, T)` to a family of types.
+// Each applies `each(name, Type)` to a family of types.
 #define ASTPORT_PTX_BITS(each, name) each(name, b16) each(name, b32) each(name, b64)
 #define ASTPORT_PTX_SIGNED(each, name) each(name, s16) each(name, s32) each(name, s64)
 #define ASTPORT_PTX_UNSIGNED(each, name) each(name, u16) each(name, u32) each(name, u64)
@@ -103,34 +103,34 @@ ASTPORT_DEVICE_FUNCTION auto tie(T&&... destinations) {
 
 namespace op {
 
-template <class T>
-ASTPORT_DEVICE_FUNCTION Register mov(T a) {
+template <class Type>
+ASTPORT_DEVICE_FUNCTION Register mov(Type a) {
   return a;
 }
 
-template <class T>
-ASTPORT_DEVICE_FUNCTION Register selp(T a, T b, bool first) {
+template <class Type>
+ASTPORT_DEVICE_FUNCTION Register selp(Type a, Type b, bool first) {
   return first ? a : b;
 }
 
 // mov d, {a, b} and mov {a, b}, d. The first part is the lowest.
-template <class T, class... Parts>
+template <class Type, class... Parts>
 ASTPORT_DEVICE_FUNCTION Register pack(Parts... parts) {
-  const word<char[sizeof(T) / sizeof...(Parts)]> all[] = {parts...};
-  return cast<T>(all);
+  const word<char[sizeof(Type) / sizeof...(Parts)]> all[] = {parts...};
+  return cast<Type>(all);
 }
 
-template <class T, int Count>
-ASTPORT_DEVICE_FUNCTION Registers<Count> unpack(T whole) {
+template <class Type, int Count>
+ASTPORT_DEVICE_FUNCTION Registers<Count> unpack(Type whole) {
   Registers<Count> parts;
-  for (int i = 0; i < Count; ++i) parts.at[i] = word<char[sizeof(T) / Count]>(whole >> i * width<T> / Count);
+  for (int i = 0; i < Count; ++i) parts.at[i] = word<char[sizeof(Type) / Count]>(whole >> i * width<Type> / Count);
   return parts;
 }
 
 // The float comparisons that end in u also hold where either value is a NaN.
 #define ASTPORT_COMPARISON(name, test)                     \
-  template <class T>                                       \
-  ASTPORT_DEVICE_FUNCTION Register setp_##name(T a, T b) { \
+  template <class Type>                                    \
+  ASTPORT_DEVICE_FUNCTION Register setp_##name(Type a, Type b) { \
     const auto x = widen(a), y = widen(b);                 \
     return bool(test);                                     \
   }
@@ -151,18 +151,18 @@ ASTPORT_COMPARISON(nan, x != x || y != y)
 #undef ASTPORT_COMPARISON
 
 #define ASTPORT_LOGIC(name, result)                 \
-  template <class T>                                \
-  ASTPORT_DEVICE_FUNCTION Register name(T a, T b) { \
-    return T(result);                               \
+  template <class Type>                             \
+  ASTPORT_DEVICE_FUNCTION Register name(Type a, Type b) { \
+    return Type(result);                            \
   }
 ASTPORT_LOGIC(both, a & b)
 ASTPORT_LOGIC(any, a | b)
 ASTPORT_LOGIC(differ, a ^ b)
 #undef ASTPORT_LOGIC
 
-template <class T>
-ASTPORT_DEVICE_FUNCTION Register invert(T a) {
-  return differ<T>(a, T(-1));
+template <class Type>
+ASTPORT_DEVICE_FUNCTION Register invert(Type a) {
+  return differ<Type>(a, Type(-1));
 }
 
 }  // namespace op
@@ -172,17 +172,17 @@ ASTPORT_PTX_TYPED(mov, pred)
 ASTPORT_PTX_SCALARS(ASTPORT_PTX_TYPED, selp)
 ASTPORT_PTX_BITS(ASTPORT_PTX_TYPED, pack)
 
-#define ASTPORT_UNPACK(count, T) ASTPORT_PTX(unpack##count##_##T, op::unpack<T, count>)
+#define ASTPORT_UNPACK(count, Type) ASTPORT_PTX(unpack##count##_##Type, op::unpack<Type, count>)
 ASTPORT_PTX_BITS(ASTPORT_UNPACK, 2)
 ASTPORT_UNPACK(4, b32)
 ASTPORT_UNPACK(4, b64)
 #undef ASTPORT_UNPACK
 
-#define ASTPORT_LOGIC(unused, T)      \
-  ASTPORT_PTX(and_##T, op::both<T>)   \
-  ASTPORT_PTX(or_##T, op::any<T>)     \
-  ASTPORT_PTX(xor_##T, op::differ<T>) \
-  ASTPORT_PTX(not_##T, op::invert<T>)
+#define ASTPORT_LOGIC(unused, Type)   \
+  ASTPORT_PTX(and_##Type, op::both<Type>) \
+  ASTPORT_PTX(or_##Type, op::any<Type>) \
+  ASTPORT_PTX(xor_##Type, op::differ<Type>) \
+  ASTPORT_PTX(not_##Type, op::invert<Type>)
 ASTPORT_PTX_BITS(ASTPORT_LOGIC, )
 ASTPORT_LOGIC(, pred)
 #undef ASTPORT_LOGIC

@@ -75,26 +75,26 @@ ASTPORT_DEVICE_FUNCTION Register vote_uni(bool predicate, u32 mask = ~0u) {
   return agree == 0 || disagree == 0;
 }
 
-template <class T>
-ASTPORT_DEVICE_FUNCTION Register match_any(T value, u32 mask) {
+template <class Type>
+ASTPORT_DEVICE_FUNCTION Register match_any(Type value, u32 mask) {
   return from_unit(match_any_sync(to_unit(mask), value));
 }
 
-template <class T>
-ASTPORT_DEVICE_FUNCTION Registers<2> match_all_and_test(T value, u32 mask) {
+template <class Type>
+ASTPORT_DEVICE_FUNCTION Registers<2> match_all_and_test(Type value, u32 mask) {
   int all_match;
   const u32 matched = from_unit(match_all_sync(to_unit(mask), value, &all_match));
   return registers(matched, all_match);
 }
 
-template <class T>
-ASTPORT_DEVICE_FUNCTION Register match_all(T value, u32 mask) {
+template <class Type>
+ASTPORT_DEVICE_FUNCTION Register match_all(Type value, u32 mask) {
   return match_all_and_test(value, mask).at[0];
 }
 
 #define ASTPORT_REDUX(name)                                          \
-  template <class T>                                                 \
-  ASTPORT_DEVICE_FUNCTION Register redux_##name(T value, u32 mask) { \
+  template <class Type>                                              \
+  ASTPORT_DEVICE_FUNCTION Register redux_##name(Type value, u32 mask) { \
     return reduce_##name##_sync(to_unit(mask), value);               \
   }
 ASTPORT_REDUX(add)
@@ -131,7 +131,7 @@ ASTPORT_PTX(vote_all_pred, lanes::vote_all)
 ASTPORT_PTX(vote_uni_pred, lanes::vote_uni)
 ASTPORT_DEVICE_FUNCTION Register activemask_b32() { return lanes::voting(true, ~0u); }
 
-#define ASTPORT_TYPED(name, T) ASTPORT_PTX(name##_##T, lanes::name<T>)
+#define ASTPORT_TYPED(name, Type) ASTPORT_PTX(name##_##Type, lanes::name<Type>)
 ASTPORT_TYPED(match_any, b32)
 ASTPORT_TYPED(match_any, b64)
 ASTPORT_TYPED(match_all, b32)

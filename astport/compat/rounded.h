@@ -14,13 +14,13 @@ namespace rounded {
 
 using namespace bits;
 
-template <class T>
-ASTPORT_FUNCTION int sign(T x) {
+template <class Type>
+ASTPORT_FUNCTION int sign(Type x) {
   return (x > 0) - (x < 0);
 }
 
-template <class... T>
-ASTPORT_FUNCTION bool all_finite(T... values) {
+template <class... Type>
+ASTPORT_FUNCTION bool all_finite(Type... values) {
   const bool each[] = {bool(__builtin_isfinite(values))...};
   for (bool one : each)
     if (!one) return false;
@@ -33,8 +33,8 @@ ASTPORT_FUNCTION float root(float x) { return __builtin_sqrtf(x); }
 ASTPORT_FUNCTION double root(double x) { return __builtin_sqrt(x); }
 
 // What the rounded `sum` of a and b has lost.
-template <class T>
-ASTPORT_FUNCTION T lost(T a, T b, T sum) {
+template <class Type>
+ASTPORT_FUNCTION Type lost(Type a, Type b, Type sum) {
   ASTPORT_EXACT_FP
   return __builtin_fabs(a) < __builtin_fabs(b) ? a - (sum - b) : b - (sum - a);
 }
@@ -78,58 +78,58 @@ ASTPORT_FUNCTION int excess(double a, double b, double c, double near) {
 }
 
 // Rounds a result of finite operands. `error` is asked only where the nearest result did not overflow.
-template <class T, class Error>
-ASTPORT_FUNCTION T finish(T nearest, rounding mode, Error error) {
+template <class Type, class Error>
+ASTPORT_FUNCTION Type finish(Type nearest, rounding mode, Error error) {
   return direct(nearest, all_finite(nearest) ? error() : -sign(nearest), mode);
 }
 
-template <class T>
-ASTPORT_FUNCTION T add(T a, T b, rounding mode) {
+template <class Type>
+ASTPORT_FUNCTION Type add(Type a, Type b, rounding mode) {
   ASTPORT_EXACT_FP
   // Rounding down, a sum that cancels is -0.
-  const T sum = mode == rd ? -(-a + -b) : a + b;
+  const Type sum = mode == rd ? -(-a + -b) : a + b;
   if (mode == rn || !all_finite(a, b)) return sum;
   return finish(sum, mode, [=] { return sign(lost(a, b, sum)); });
 }
 
-template <class T>
-ASTPORT_FUNCTION T multiply(T a, T b, rounding mode) {
+template <class Type>
+ASTPORT_FUNCTION Type multiply(Type a, Type b, rounding mode) {
   ASTPORT_EXACT_FP
-  const T product = a * b;
+  const Type product = a * b;
   if (mode == rn || !all_finite(a, b)) return product;
-  return finish(product, mode, [=] { return excess(a, b, T(0), product); });
+  return finish(product, mode, [=] { return excess(a, b, Type(0), product); });
 }
 
-template <class T>
-ASTPORT_FUNCTION T multiply_add(T a, T b, T c, rounding mode) {
-  const T result = mode == rd ? -fused(-a, b, -c) : fused(a, b, c);
+template <class Type>
+ASTPORT_FUNCTION Type multiply_add(Type a, Type b, Type c, rounding mode) {
+  const Type result = mode == rd ? -fused(-a, b, -c) : fused(a, b, c);
   if (mode == rn || !all_finite(a, b, c)) return result;
   return finish(result, mode, [=] { return excess(a, b, c, result); });
 }
 
-template <class T>
-ASTPORT_FUNCTION T divide(T a, T b, rounding mode) {
-  const T quotient = a / b;
+template <class Type>
+ASTPORT_FUNCTION Type divide(Type a, Type b, rounding mode) {
+  const Type quotient = a / b;
   if (mode == rn || !all_finite(a, b) || b == 0) return quotient;
-  return finish(quotient, mode, [=] { return sign(b) * excess(-quotient, b, a, T(0)); });
+  return finish(quotient, mode, [=] { return sign(b) * excess(-quotient, b, a, Type(0)); });
 }
 
-template <class T>
-ASTPORT_FUNCTION T square_root(T a, rounding mode) {
-  const T result = root(a);
+template <class Type>
+ASTPORT_FUNCTION Type square_root(Type a, rounding mode) {
+  const Type result = root(a);
   if (mode == rn || !all_finite(result)) return result;
-  return direct(result, excess(-result, result, a, T(0)), mode);
+  return direct(result, excess(-result, result, a, Type(0)), mode);
 }
 
 }  // namespace rounded
 
-#define ASTPORT_ARITHMETIC(prefix, T)                                             \
-  ASTPORT_IN_EACH_MODE(T, prefix##add, (T a, T b), rounded::add(a, b, mode))      \
-  ASTPORT_IN_EACH_MODE(T, prefix##sub, (T a, T b), rounded::add(a, -b, mode))     \
-  ASTPORT_IN_EACH_MODE(T, prefix##mul, (T a, T b), rounded::multiply(a, b, mode)) \
-  ASTPORT_IN_EACH_MODE(T, prefix##div, (T a, T b), rounded::divide(a, b, mode))   \
-  ASTPORT_IN_EACH_MODE(T, prefix##rcp, (T a), rounded::divide(T(1), a, mode))     \
-  ASTPORT_IN_EACH_MODE(T, prefix##sqrt, (T a), rounded::square_root(a, mode))
+#define ASTPORT_ARITHMETIC(prefix, Type)                                          \
+  ASTPORT_IN_EACH_MODE(Type, prefix##add, (Type a, Type b), rounded::add(a, b, mode)) \
+  ASTPORT_IN_EACH_MODE(Type, prefix##sub, (Type a, Type b), rounded::add(a, -b, mode)) \
+  ASTPORT_IN_EACH_MODE(Type, prefix##mul, (Type a, Type b), rounded::multiply(a, b, mode)) \
+  ASTPORT_IN_EACH_MODE(Type, prefix##div, (Type a, Type b), rounded::divide(a, b, mode)) \
+  ASTPORT_IN_EACH_MODE(Type, prefix##rcp, (Type a), rounded::divide(Type(1), a, mode)) \
+  ASTPORT_IN_EACH_MODE(Type, prefix##sqrt, (Type a), rounded::square_root(a, mode))
 ASTPORT_ARITHMETIC(f, float)
 ASTPORT_ARITHMETIC(d, double)
 #undef ASTPORT_ARITHMETIC

@@ -9,8 +9,8 @@
 namespace astport {
 
 #define ASTPORT_SCOPED(name, scope, operation)                                    \
-  template <class T>                                                              \
-  ASTPORT_DEVICE_FUNCTION T name##_##scope(T* address, bits::as_given<T> value) { \
+  template <class Type>                                                           \
+  ASTPORT_DEVICE_FUNCTION Type name##_##scope(Type* address, bits::as_given<Type> value) { \
     return atomics::operation(address, value, {false, thread_scope_##scope});     \
   }
 ASTPORT_SCOPED(atomicAdd, block, fetch_add)
@@ -27,8 +27,8 @@ ASTPORT_SCOPED(atomicInc, system, fetch_inc)
 ASTPORT_SCOPED(atomicDec, system, fetch_dec)
 #undef ASTPORT_SCOPED
 
-template <class T>
-ASTPORT_DEVICE_FUNCTION T atomicCAS_block(T* address, bits::as_given<T> expected, bits::as_given<T> desired) {
+template <class Type>
+ASTPORT_DEVICE_FUNCTION Type atomicCAS_block(Type* address, bits::as_given<Type> expected, bits::as_given<Type> desired) {
   return atomics::compare_and_swap(address, expected, desired, {false, thread_scope_block});
 }
 

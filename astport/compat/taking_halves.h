@@ -7,21 +7,21 @@ struct __half;
 
 namespace astport {
 
-template <class T>
+template <class Type>
 struct with_halves {
-  using type = T;
+  using type = Type;
 };
 template <>
 struct with_halves<unsigned short> {
   using type = __half;
 };
-template <class T>
-struct with_halves<T*> {
-  using type = typename with_halves<T>::type*;
+template <class Type>
+struct with_halves<Type*> {
+  using type = typename with_halves<Type>::type*;
 };
-template <class T>
-struct with_halves<const T> {
-  using type = const typename with_halves<T>::type;
+template <class Type>
+struct with_halves<const Type> {
+  using type = const typename with_halves<Type>::type;
 };
 
 template <class Function, Function function>

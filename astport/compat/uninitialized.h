@@ -6,9 +6,9 @@
 
 namespace astport {
 
-template <class T>
+template <class Type>
 union uninitialized {
-  T value;
+  Type value;
 
   __attribute__((device)) uninitialized() {}
   __attribute__((device)) ~uninitialized() {}

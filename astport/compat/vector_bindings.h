@@ -8,26 +8,26 @@
 #include <utility>
 
 namespace std {
-template <class T, unsigned Rank>
-struct tuple_size<HIP_vector_type<T, Rank>> : integral_constant<size_t, Rank> {};
+template <class Type, unsigned Rank>
+struct tuple_size<HIP_vector_type<Type, Rank>> : integral_constant<size_t, Rank> {};
 
-template <size_t Component, class T, unsigned Rank>
-struct tuple_element<Component, HIP_vector_type<T, Rank>> {
-  using type = T;
+template <size_t Component, class Type, unsigned Rank>
+struct tuple_element<Component, HIP_vector_type<Type, Rank>> {
+  using type = Type;
 };
 }  // namespace std
 
 // The language looks for `get` in the vector's own namespace.
-template <std::size_t Component, class T, unsigned Rank>
-__host__ __device__ T& get(HIP_vector_type<T, Rank>& vector) {
-  return reinterpret_cast<T*>(&vector)[Component];
+template <std::size_t Component, class Type, unsigned Rank>
+__host__ __device__ Type& get(HIP_vector_type<Type, Rank>& vector) {
+  return reinterpret_cast<Type*>(&vector)[Component];
 }
-template <std::size_t Component, class T, unsigned Rank>
-__host__ __device__ const T& get(const HIP_vector_type<T, Rank>& vector) {
-  return reinterpret_cast<const T*>(&vector)[Component];
+template <std::size_t Component, class Type, unsigned Rank>
+__host__ __device__ const Type& get(const HIP_vector_type<Type, Rank>& vector) {
+  return reinterpret_cast<const Type*>(&vector)[Component];
 }
-template <std::size_t Component, class T, unsigned Rank>
-__host__ __device__ T&& get(HIP_vector_type<T, Rank>&& vector) {
+template <std::size_t Component, class Type, unsigned Rank>
+__host__ __device__ Type&& get(HIP_vector_type<Type, Rank>&& vector) {
   return std::move(get<Component>(vector));
 }
 

@@ -44,28 +44,28 @@ __host__ __device__ double overload(double);
 __host__ __device__ __half overload(__half);
 __host__ __device__ __hip_bfloat16 overload(__hip_bfloat16);
 
-template <class T>
-__host__ __device__ decltype(overload(*static_cast<T*>(nullptr))) choose(int);
-template <class T>
-__host__ __device__ T choose(long);  // Any other type, such as __half2, travels as it is.
-template <class T>
-using operand = decltype(choose<T>(0));
+template <class Type>
+__host__ __device__ decltype(overload(*static_cast<Type*>(nullptr))) choose(int);
+template <class Type>
+__host__ __device__ Type choose(long);  // Any other type, such as __half2, travels as it is.
+template <class Type>
+using operand = decltype(choose<Type>(0));
 
-template <class T>
+template <class Type>
 struct words {
-  static constexpr int count = (sizeof(T) + 3) / 4;
+  static constexpr int count = (sizeof(Type) + 3) / 4;
   int at[count] = {};
-  ASTPORT_WARP_FUNCTION explicit words(const T& value) { __builtin_memcpy(at, &value, sizeof(T)); }
+  ASTPORT_WARP_FUNCTION explicit words(const Type& value) { __builtin_memcpy(at, &value, sizeof(Type)); }
 };
 
 enum class source { index, up, down, butterfly };
 
 // Shuffles a value of any size. Like NVIDIA's hardware, it takes `lane` modulo the size of a warp.
-template <source From, int Lanes = warp_size, class T>
-ASTPORT_WARP_FUNCTION T shuffle(ASTPORT_MAYBE_UNSET T value, unsigned lane, int width = Lanes) {
+template <source From, int Lanes = warp_size, class Type>
+ASTPORT_WARP_FUNCTION Type shuffle(ASTPORT_MAYBE_UNSET Type value, unsigned lane, int width = Lanes) {
   lane %= Lanes;
   if (width > Lanes) width = Lanes;
-  words<T> parts(value);
+  words<Type> parts(value);
 #pragma unroll
   for (int& word : parts.at) {
     if (From == source::index) word = ::__shfl(word, lane, width);
@@ -73,7 +73,7 @@ ASTPORT_WARP_FUNCTION T shuffle(ASTPORT_MAYBE_UNSET T value, unsigned lane, int 
     if (From == source::down) word = ::__shfl_down(word, lane, width);
     if (From == source::butterfly) word = ::__shfl_xor(word, lane, width);
   }
-  __builtin_memcpy(static_cast<void*>(&value), parts.at, sizeof(T));
+  __builtin_memcpy(static_cast<void*>(&value), parts.at, sizeof(Type));
   return value;
 }
 
@@ -94,9 +94,9 @@ ASTPORT_WARP_FUNCTION int lowest(lane_mask lanes) { return __builtin_ctzll(lanes
 ASTPORT_WARP_FUNCTION int highest(lane_mask lanes) { return 63 - __builtin_clzll(lanes); }
 
 // The active lanes of the wavefront whose value has the same bits as the caller's.
-template <class T>
-ASTPORT_WARP_FUNCTION unsigned long long same_bits(const T& value) {
-  const words<T> parts(value);
+template <class Type>
+ASTPORT_WARP_FUNCTION unsigned long long same_bits(const Type& value) {
+  const words<Type> parts(value);
   unsigned long long found = 0;
   // One round for each distinct value. The whole wavefront takes every round, so no lane drifts away.
   for (unsigned long long left = ::__ballot(true); left != 0;) {
@@ -110,12 +110,12 @@ ASTPORT_WARP_FUNCTION unsigned long long same_bits(const T& value) {
 }
 
 // Combines the values of any set of lanes, from the lowest up to the caller, in log2(lanes) steps.
-template <class T, class Op>
-ASTPORT_WARP_FUNCTION T scan(lane_mask members, T value, Op&& op) {
+template <class Type, class Op>
+ASTPORT_WARP_FUNCTION Type scan(lane_mask members, Type value, Op&& op) {
   const lane_mask before = members & lanes_below();
   int from = before ? highest(before) : -1;  // The member `reach` places before this one.
   for (int reach = 1; reach < __builtin_popcountll(members); reach *= 2) {
-    const T theirs = shuffle<source::index>(value, from);
+    const Type theirs = shuffle<source::index>(value, from);
     const int next = shuffle<source::index>(from, from);
     if (from >= 0) {
       value = op(value, theirs);
@@ -126,15 +126,15 @@ ASTPORT_WARP_FUNCTION T scan(lane_mask members, T value, Op&& op) {
 }
 
 // Gives each of `Width` neighbouring lanes the combination of all their values.
-template <int Width, class T, class Op>
-ASTPORT_WARP_FUNCTION T butterfly(T value, Op&& op) {
+template <int Width, class Type, class Op>
+ASTPORT_WARP_FUNCTION Type butterfly(Type value, Op&& op) {
 #pragma unroll
   for (int step = Width / 2; step > 0; step /= 2) value = op(value, shuffle<source::butterfly>(value, step));
   return value;
 }
 
-template <class T, class Op>
-ASTPORT_WARP_FUNCTION T reduce(lane_mask members, T value, Op&& op) {
+template <class Type, class Op>
+ASTPORT_WARP_FUNCTION Type reduce(lane_mask members, Type value, Op&& op) {
   if (members == all_lanes) return butterfly<warp_size>(value, op);
   return shuffle<source::index>(scan(members, value, op), highest(members));
 }
@@ -143,12 +143,12 @@ ASTPORT_WARP_FUNCTION T reduce(lane_mask members, T value, Op&& op) {
 
 // A shuffle needs no mask: in CUDA, reading a lane that is outside it gives an undefined value.
 #define ASTPORT_SHUFFLE(name, name_sync, from, Lane)                                            \
-  template <class T, class R = warp_detail::operand<T>>                                         \
-  ASTPORT_WARP_FUNCTION R name(ASTPORT_MAYBE_UNSET T value, Lane lane, int width = warp_size) { \
+  template <class Type, class R = warp_detail::operand<Type>>                                   \
+  ASTPORT_WARP_FUNCTION R name(ASTPORT_MAYBE_UNSET Type value, Lane lane, int width = warp_size) { \
     return warp_detail::shuffle<warp_detail::source::from, warp_size, R>(value, lane, width);   \
   }                                                                                             \
-  template <class T, class R = warp_detail::operand<T>>                                         \
-  ASTPORT_WARP_FUNCTION R name_sync(lane_mask, ASTPORT_MAYBE_UNSET T value, Lane lane,          \
+  template <class Type, class R = warp_detail::operand<Type>>                                   \
+  ASTPORT_WARP_FUNCTION R name_sync(lane_mask, ASTPORT_MAYBE_UNSET Type value, Lane lane,       \
                                     int width = warp_size) {                                    \
     return warp_detail::shuffle<warp_detail::source::from, warp_size, R>(value, lane, width);   \
   }
@@ -184,22 +184,22 @@ ASTPORT_WARP_FUNCTION void syncwarp(lane_mask = all_lanes) {
   __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
 }
 
-template <class T>
-ASTPORT_WARP_FUNCTION lane_mask match_any_sync(lane_mask mask, T value) {
+template <class Type>
+ASTPORT_WARP_FUNCTION lane_mask match_any_sync(lane_mask mask, Type value) {
   using namespace warp_detail;
-  return own_warp(same_bits<operand<T>>(value)) & named_by(mask);
+  return own_warp(same_bits<operand<Type>>(value)) & named_by(mask);
 }
 
-template <class T>
-ASTPORT_WARP_FUNCTION lane_mask match_all_sync(lane_mask mask, T value, int* all_match) {
+template <class Type>
+ASTPORT_WARP_FUNCTION lane_mask match_all_sync(lane_mask mask, Type value, int* all_match) {
   *all_match = match_any_sync(mask, value) == ballot_sync(mask, true);
   return *all_match ? mask : 0;
 }
 
 // Lanes of the mask that have exited, or that a partly filled warp lacks, add nothing to a reduction.
-#define ASTPORT_REDUCE(name, T, combined)                                                          \
-  ASTPORT_WARP_FUNCTION T name(lane_mask mask, T value) {                                          \
-    return warp_detail::reduce(ballot_sync(mask, true), value, [](T a, T b) { return combined; }); \
+#define ASTPORT_REDUCE(name, Type, combined)                                                       \
+  ASTPORT_WARP_FUNCTION Type name(lane_mask mask, Type value) {                                    \
+    return warp_detail::reduce(ballot_sync(mask, true), value, [](Type a, Type b) { return combined; }); \
   }
 ASTPORT_REDUCE(reduce_add_sync, unsigned, a + b)
 ASTPORT_REDUCE(reduce_add_sync, int, int(unsigned(a) + unsigned(b)))

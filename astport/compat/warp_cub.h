@@ -47,13 +47,13 @@ ASTPORT_WARP_FUNCTION lane_mask MatchAny(unsigned label) {
 }
 
 // A thread keeps its own value if the source is before `first` or after `last`, which hipCUB ignores.
-template <int Threads, class T>
-ASTPORT_WARP_FUNCTION T ShuffleUp(T value, int offset, int first, lane_mask) {
+template <int Threads, class Type>
+ASTPORT_WARP_FUNCTION Type ShuffleUp(Type value, int offset, int first, lane_mask) {
   const bool valid = int(lane_id() % Threads) - offset >= first % Threads;
   return warp_detail::shuffle<warp_detail::source::up>(value, valid ? offset : 0, Threads);
 }
-template <int Threads, class T>
-ASTPORT_WARP_FUNCTION T ShuffleDown(T value, int offset, int last, lane_mask) {
+template <int Threads, class Type>
+ASTPORT_WARP_FUNCTION Type ShuffleDown(Type value, int offset, int last, lane_mask) {
   const bool valid = int(lane_id() % Threads) + offset <= last % Threads;
   return warp_detail::shuffle<warp_detail::source::down>(value, valid ? offset : 0, Threads);
 }

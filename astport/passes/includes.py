@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 
 from astport import codes
@@ -11,6 +12,9 @@ from astport.passes.base import FIRST_RANK, RUNTIME, Output, Pass
 from astport.semantics.view import View
 from astport.syntax import Branch, Include, Source, markers
 from astport.syntax.directives import text_start
+
+# What headers name their parameters with, unlike a macro that configures them: `T`, `size`.
+_ORDINARY_NAME = re.compile(rb"[A-Z]\w?|[A-Z]?[a-z]\w*")
 
 
 def run(view: View) -> Iterator[Output]:
@@ -162,12 +166,20 @@ def _lacks_runtime(view: View) -> bool:
         ):
             break
         if _twin(view, include) == RUNTIME and source.branch_at(include.span.start) is None:
-            earlier = source.words[: include.directive.tokens.start]
-            return any(b"HIP" in word or b"CUDA" in word for word in earlier if word.startswith(b"__"))
+            return _is_too_late(source, include)
         is_standard = b"/" not in include.name.removeprefix(b"sys/")
         if not is_standard and not _toolkit_header(view, include):
             break
     return True
+
+
+def _is_too_late(source: Source, runtime: Include) -> bool:
+    """Whether the lines before test a macro of the runtime, or define one that could reach into it."""
+    earlier = source.words[: runtime.directive.tokens.start]
+    defined = (macro.name for macro in source.macros if macro.directive.span.start < runtime.span.start)
+    return any(map(_ORDINARY_NAME.fullmatch, defined)) or any(
+        b"HIP" in word or b"CUDA" in word for word in earlier if word.startswith(b"__")
+    )
 
 
 def _branch_for_nvcc(view: View) -> Branch | None:
