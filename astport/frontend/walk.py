@@ -34,12 +34,12 @@ from astport.frontend.libclang import (
 )
 from astport.frontend.requests import FileText
 from astport.frontend.vectors import describe_list, describe_operator
-from astport.syntax.facts import Call, Declaration, Fact, HalfCast, Origin, Reference
+from astport.syntax.facts import Call, Construction, Declaration, Fact, Origin, Reference
 
 _CONFIGURATION_CALLS = ("__cudaPushCallConfiguration", "cudaConfigureCall")
 _CALL = Kind.CALL_EXPR.value
 _CONSTRUCTOR = Kind.CONSTRUCTOR.value
-_HALVES = ("__half", "__nv_bfloat16")
+_CONVERTERS = ids(Kind.CONSTRUCTOR, Kind.CONVERSION_FUNCTION)
 _LIST = Kind.INIT_LIST_EXPR.value
 _OVERLOADS = Kind.OVERLOADED_DECL_REF.value
 _REFERENCES = ids(
@@ -141,8 +141,8 @@ class Walk:
             return
         declaration = cursor if kind in _DECLARATIONS else lib.clang_getCursorReferenced(cursor)
         if declaration._kind_id not in _DECLARATIONS or not (meaning := self._meaning(declaration)):
-            if kind == _CALL and declaration._kind_id == _CONSTRUCTOR:
-                self._construction(cursor)
+            if kind == _CALL and declaration._kind_id in _CONVERTERS:
+                self._construction(cursor, is_constructor=declaration._kind_id == _CONSTRUCTOR)
             elif kind == _CALL and declaration._kind_id not in _DECLARATIONS:
                 self._unresolved_call(cursor)
             return
@@ -198,14 +198,20 @@ class Walk:
         if meanings and meanings[0] and meanings[0][1] is not Origin.PROJECT:
             self._call(call, sets[0], meanings[0][0])
 
-    def _construction(self, call: Cursor) -> None:
+    def _construction(self, call: Cursor, *, is_constructor: bool) -> None:
         target = describe_type(call.type).canonical
-        for argument in written_arguments(call) if target in _HALVES else ():
+        if is_constructor:
+            operands = written_arguments(call) if target in ("__half", "__nv_bfloat16", "dim3") else []
+        else:
+            operands = [call] if target == "uint3" else []
+        for argument in operands if len(operands) == 1 else ():
             extent, source = argument.extent, describe_type(as_written(argument).type).canonical
             file, start = self._spelled(extent.start)
             # In a macro's body the type may differ from use to use.
             if file and source != target and start == locate(WRITTEN, extent.start)[1]:
-                self.facts[file.path].append(HalfCast(start, locate(WRITTEN, extent.end)[1], source, target))
+                self.facts[file.path].append(
+                    Construction(start, locate(WRITTEN, extent.end)[1], source, target)
+                )
 
     def _call(self, call: Cursor, callee: Cursor, name: str) -> None:
         file, offset, name = self._named_at(lib.clang_getCursorLocation(callee), name)

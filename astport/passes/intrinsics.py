@@ -9,7 +9,7 @@ from astport.model import Fix, wrap
 from astport.passes.base import Output, Pass, Settled
 from astport.semantics.halves import compares_halves
 from astport.semantics.view import View
-from astport.syntax.facts import Category, HalfCast, Origin, Reference
+from astport.syntax.facts import Category, Construction, Origin, Reference
 
 _NARROW = r"__half2?|__nv_bfloat162?"
 # The types that HIP has no overload for, by function, as the first argument or as what it points to.
@@ -58,11 +58,11 @@ def run(view: View) -> Iterator[Output]:
 
 def _half_casts(view: View) -> Iterator[Fix]:
     source = view.source
-    for cast in view.facts.all(HalfCast):
+    for cast in view.facts.all(Construction):
         detour = _CAST_DETOURS.get((cast.source, cast.target))
         tokens = range(source.token_at(cast.offset), source.token_at(cast.end))
         is_whole = b")" not in (source.words[token] for token in source.top_level(tokens))
-        if detour and tokens and is_whole and len(view.facts.at(HalfCast, cast.offset)) == 1:
+        if detour and tokens and is_whole and len(view.facts.at(Construction, cast.offset)) == 1:
             needs = ("bfloat16_convert.h",) if detour.startswith(b"astport") else ()
             reason = f"HIP cannot make a `{cast.target}` from a `{cast.source}`"
             yield Fix(reason, wrap(source.span(tokens), detour + b"(", b")"), needs)

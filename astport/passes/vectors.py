@@ -9,7 +9,7 @@ from astport.model import Edit, Fix, insert, wrap
 from astport.passes.base import Output, Pass
 from astport.semantics.view import View
 from astport.syntax import Source, is_identifier
-from astport.syntax.facts import VectorList
+from astport.syntax.facts import Construction, VectorList
 from astport.syntax.vectors import COMPONENTS, VECTORS
 
 _ZERO = re.compile(rb"0(\.0*)?[fFuUlL]*|\.0+[fF]?")
@@ -18,6 +18,7 @@ _BEFORE_BARE_BRACES = (b"=", b",", b"{", b"(", b"return")
 
 def run(view: View) -> Iterator[Output]:
     yield from _lists(view)
+    yield from _sizes(view)
     if "cuda" in view.setting.languages:
         yield from _tags(view)
         yield from _whole_indexes(view)
@@ -64,6 +65,18 @@ def _whole_indexes(view: View) -> Iterator[Output]:
             if is_code and not is_wrapped and not view.platforms.amd_only(source.starts[token]):
                 edits = wrap(source.span(token), b"astport::index(", b")")
                 yield Fix(f"HIP's `{name.decode()}` is no `uint3`", edits, ("index.h",), typed=False)
+
+
+def _sizes(view: View) -> Iterator[Fix]:
+    """CUDA's `dim3` and `uint3` convert to each other."""
+    source = view.source
+    for made in view.facts.all(Construction):
+        tokens = range(source.token_at(made.offset), source.token_at(made.end))
+        is_index = source.run(tokens) in ([b"threadIdx"], [b"blockIdx"])  # these get a wrapper of their own
+        is_certain = tokens and len(view.facts.at(Construction, made.offset)) == 1
+        if {made.source, made.target} == {"dim3", "uint3"} and is_certain and not is_index:
+            edits = wrap(source.span(tokens), f"astport::to_{made.target}(".encode(), b")")
+            yield Fix(f"HIP cannot make a `{made.target}` of a `{made.source}`", edits, ("to_dim3.h",))
 
 
 def _is_declared(source: Source, token: int) -> bool:
@@ -119,4 +132,4 @@ def _group_values(source: Source, seen: VectorList, values: list[range]) -> Iter
         yield from wrap(span, vector.encode() + b"{", closing, outer=True)
 
 
-PASS = Pass("vectors", "Mends initialisers and other uses of vector types", run)
+PASS = Pass("vectors", "Mends initialisers and other uses of vector types", run, watches=(b"dim3", b"uint3"))

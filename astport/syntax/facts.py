@@ -105,8 +105,8 @@ class Conversion(NamedTuple):
     handle: str  # the handle's type: "CUdeviceptr"
 
 
-class HalfCast(NamedTuple):
-    """An expression from which a half or a bfloat16 is constructed."""
+class Construction(NamedTuple):
+    """An expression from which a half, a bfloat16, a dim3 or a uint3 is made."""
 
     offset: int
     end: int
@@ -156,7 +156,7 @@ Fact = (
     | Launch
     | Diagnostic
     | Conversion
-    | HalfCast
+    | Construction
     | MissingSpaces
     | Operator
     | VectorList
