@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, TypedDict
 
-from astport.errors import InputError
+from astport.errors import InputError, reading
 from astport.options import LayoutName, Options
 
 StrPath = str | os.PathLike[str]
@@ -74,7 +74,7 @@ def _read(path: Path) -> dict[str, Any] | None:
     import tomllib
 
     is_shared = path.name == "pyproject.toml"
-    try:
+    with reading(path, why_utf_8=", as TOML requires"):
         content = path.read_bytes()
         if is_shared and b"astport" not in content:
             return None
@@ -90,12 +90,6 @@ def _read(path: Path) -> dict[str, Any] | None:
         if "no-cache" in table:
             table["cache"] = not _switch(table.pop("no-cache"), path.parent)
         return _checked(table, base=path.absolute().parent)
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise InputError(f"{path}: save this file as UTF-8, as TOML requires") from None
-    except ValueError as error:
-        raise InputError(f"{path}: {error}") from None
 
 
 def _checked(table: Mapping[str, object], base: Path) -> dict[str, Any]:

@@ -33,7 +33,7 @@ _CATEGORIES = {
 }
 _UNEXPOSED = Kind.UNEXPOSED_EXPR.value
 _MAY_CONVERT = ids(Kind.CALL_EXPR, Kind.MEMBER_REF_EXPR)
-_CONVERTERS = ids(Kind.CONSTRUCTOR, Kind.CONVERSION_FUNCTION)
+CONVERTERS = ids(Kind.CONSTRUCTOR, Kind.CONVERSION_FUNCTION)
 _NUMBERS = ids(
     Kind.INTEGER_LITERAL, Kind.FLOATING_LITERAL, Kind.CHARACTER_LITERAL, Kind.CXX_BOOL_LITERAL_EXPR
 )
@@ -80,7 +80,7 @@ def as_written(expression: Cursor) -> Cursor:
 
 def _is_implicit(expression: Cursor) -> bool:
     if expression._kind_id in _MAY_CONVERT:
-        return lib.clang_getCursorReferenced(expression)._kind_id in _CONVERTERS
+        return lib.clang_getCursorReferenced(expression)._kind_id in CONVERTERS
     return bool(expression._kind_id == _UNEXPOSED)
 
 

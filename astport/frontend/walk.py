@@ -7,6 +7,7 @@ from collections import defaultdict
 from typing import Any
 
 from astport.frontend.arguments import (
+    CONVERTERS,
     as_written,
     describe_arguments,
     describe_type,
@@ -39,7 +40,6 @@ from astport.syntax.facts import Call, Construction, Declaration, Fact, Origin, 
 _CONFIGURATION_CALLS = ("__cudaPushCallConfiguration", "cudaConfigureCall")
 _CALL = Kind.CALL_EXPR.value
 _CONSTRUCTOR = Kind.CONSTRUCTOR.value
-_CONVERTERS = ids(Kind.CONSTRUCTOR, Kind.CONVERSION_FUNCTION)
 _LIST = Kind.INIT_LIST_EXPR.value
 _OVERLOADS = Kind.OVERLOADED_DECL_REF.value
 _REFERENCES = ids(
@@ -141,7 +141,7 @@ class Walk:
             return
         declaration = cursor if kind in _DECLARATIONS else lib.clang_getCursorReferenced(cursor)
         if declaration._kind_id not in _DECLARATIONS or not (meaning := self._meaning(declaration)):
-            if kind == _CALL and declaration._kind_id in _CONVERTERS:
+            if kind == _CALL and declaration._kind_id in CONVERTERS:
                 self._construction(cursor, is_constructor=declaration._kind_id == _CONSTRUCTOR)
             elif kind == _CALL and declaration._kind_id not in _DECLARATIONS:
                 self._unresolved_call(cursor)

@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from astport.errors import InputError
+from astport.errors import InputError, reading
 from astport.options import Options
 from astport.paths import MAPPINGS
 from astport.profile.naming import Naming
@@ -46,14 +46,8 @@ def _locate(name: str, folder: Path) -> Path:
 @contextmanager
 def _text_of(path: Path) -> Iterator[str]:
     """A file's text. A ValueError in the block becomes an InputError about that file."""
-    try:
+    with reading(path):
         yield path.read_bytes().decode("utf-8-sig")
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise InputError(f"{path}: save this file as UTF-8") from None
-    except ValueError as error:
-        raise InputError(f"{path}: {error}") from None
 
 
 def _read_custom_map(path: Path) -> dict[str, str]:
