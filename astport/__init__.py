@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from astport.api import Translation, audit, plan, translate, twins
-    from astport.errors import AstportError, InputError, SetupError, WriteError
     from astport.model import Finding, Severity
-    from astport.port_plan import FilePlan, Plan
+    from astport.model.errors import AstportError, InputError, SetupError, WriteError
+    from astport.model.plan import FilePlan, Plan
     from astport.report.audit import Audit
 
 __version__ = "0.1.0"
@@ -30,9 +30,9 @@ __all__ = [
 
 _HOMES = {
     "api": ("Translation", "audit", "plan", "translate", "twins"),
-    "errors": ("AstportError", "InputError", "SetupError", "WriteError"),
+    "model.errors": ("AstportError", "InputError", "SetupError", "WriteError"),
     "model": ("Finding", "Severity"),
-    "port_plan": ("FilePlan", "Plan"),
+    "model.plan": ("FilePlan", "Plan"),
     "report.audit": ("Audit",),
 }
 

@@ -8,13 +8,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Unpack
 
-from astport.compdb import load_project
-from astport.config import Settings, StrPath, resolve
-from astport.errors import InputError
+from astport.inputs import load_project
+from astport.inputs.config import Settings, StrPath, resolve
 from astport.model import Finding, Progress
-from astport.port_plan import Plan
-from astport.project import apply as writing
-from astport.project import baseline as baselines
+from astport.model.errors import InputError
+from astport.model.plan import Plan
+from astport.output import apply as writing
+from astport.output import baseline as baselines
 from astport.report.audit import Audit
 from astport.report.words import counted
 
@@ -55,7 +55,7 @@ def plan(
     every unit. `settings` are the command line's options, such as `out="hip"` or `layout="beside"`.
     Raises InputError if the input or a setting is wrong, and SetupError if this machine lacks something.
     """
-    from astport.project.planner import make_plan
+    from astport.planning.planner import make_plan
 
     if isinstance(flags, str):
         raise InputError(f"flags is a list of arguments, such as {flags.split()!r}")
@@ -101,7 +101,7 @@ def twins(
     cuda: StrPath, hip: StrPath, *, baseline: StrPath | None = None, **settings: Unpack[Settings]
 ) -> Audit:
     """Tells how a HIP tree that is kept by hand has drifted from its CUDA tree."""
-    from astport.project.twins import compare
+    from astport.twins import compare
 
     def run() -> Audit:
         drift = compare(Path(cuda), Path(hip), resolve([Path(cuda)], settings))

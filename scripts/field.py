@@ -22,10 +22,10 @@ from pathlib import Path
 import networkx
 
 import astport
-from astport.codes import OWN_HIP_SWITCH
-from astport.compdb import DATABASE_NAME
-from astport.port_plan import COMPAT_FOLDER, Plan
-from astport.project.hip_compiler import find_compiler
+from astport.inputs import DATABASE_NAME
+from astport.model.codes import OWN_HIP_SWITCH
+from astport.model.plan import COMPAT_FOLDER, Plan
+from astport.verify.hip_compiler import find_compiler
 
 ROCM = Path(os.environ.get("ROCM_PATH", "/opt/rocm"))
 LIBRARIES = ("hipblas", "hipblaslt", "hipfft", "hiprand", "hipsolver", "hipsparse", "rccl", "roctracer")
@@ -109,7 +109,7 @@ def main() -> int:
         for tool, (folder, flags) in tools.items():
             inputs = [
                 *(folder / places[folder][path] for path in reached),
-                *sorted(folder.glob(f"{COMPAT_FOLDER}/*")),
+                *sorted(folder.glob(f"{COMPAT_FOLDER}/*/*")),
             ]
             arguments = [*entry["arguments"][1:-2], *flags, *common]
             arguments[arguments.index(entry["file"])] = str(places[folder][source])

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from astport.codes import CODES
 from astport.model import Severity
+from astport.model.codes import CODES
 from astport.report.explain import SEVERITY_MEANINGS
 
 FINDINGS_PAGE = Path(__file__).parents[1] / "docs" / "findings.md"

@@ -18,8 +18,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import astport
-from astport.compdb import DATABASE_NAME
-from astport.port_plan import COMPAT_FOLDER, Plan
+from astport.inputs import DATABASE_NAME
+from astport.model.plan import COMPAT_FOLDER, Plan
 
 from .field import PEER_FLAGS, first_error, port_with_peer
 

@@ -13,7 +13,7 @@ import click
 
 from astport.cli.commands import astport
 from astport.cli.console import say
-from astport.errors import AstportError, WriteError
+from astport.model.errors import AstportError, WriteError
 
 
 def main() -> NoReturn:

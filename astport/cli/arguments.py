@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from astport.config import CHOICES
+from astport.inputs.config import CHOICES
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 PATH = click.Path(path_type=Path)

@@ -12,11 +12,11 @@ import click
 from astport import __version__
 from astport.cli import arguments, console
 from astport.cli.arguments import FOLDER, ProjectCommand
-from astport.config import resolve
+from astport.inputs.config import resolve
 from astport.model import Severity
 
 if TYPE_CHECKING:
-    from astport.port_plan import Plan
+    from astport.model.plan import Plan
     from astport.report.audit import Audit
 
 
@@ -95,8 +95,8 @@ def graph(form: str, output: Path | None, **given: Any) -> None:
 @arguments.config_setting
 def verify(folder: Path, compiler: str | None, **given: Any) -> bool:
     """Compile a port, and show errors at their CUDA lines. Needs no GPU."""
-    from astport.project.verify import verify
     from astport.report import summary
+    from astport.verify.verification import verify
 
     options = resolve([folder], given)
     with console.progress() as progress:
@@ -124,9 +124,9 @@ def twins(**given: Any) -> bool:
 @arguments.catalog_settings
 def explain(name: str, **given: Any) -> None:
     """Tell what a CUDA name or a finding's code means."""
-    from astport.codes import CODES
-    from astport.project.target import load_catalog
+    from astport.model.codes import CODES
     from astport.report.explain import explain_code, explain_name
+    from astport.target.target import load_catalog
 
     if code := CODES.get(name.upper().replace("-", "_")):
         console.emit(explain_code(code, console.terminal()))

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 import click
 
 from astport import model
-from astport.errors import InputError, WriteError
+from astport.model.errors import InputError, WriteError
 from astport.report.terminal import Terminal
 from astport.report.words import printable
 
@@ -65,7 +65,7 @@ def spare_sources(output: Path | None, sources: Iterable[Path]) -> None:
     """Refuses to put a report in the place of one of these files, or of any source or settings file."""
     if output is None or not os.path.isfile(output):
         return
-    from astport.compdb.command import CODE_SUFFIXES
+    from astport.model.command import CODE_SUFFIXES
 
     target = output.resolve()
     if (

@@ -6,9 +6,9 @@ from importlib import import_module
 from pathlib import Path
 
 from astport.cli import console
-from astport.port_plan import Plan
-from astport.project import baseline
-from astport.project.apply import check, preview
+from astport.model.plan import Plan
+from astport.output import baseline
+from astport.output.apply import check, preview
 from astport.report.audit import Audit
 from astport.report.audit.result import tally
 from astport.report.preview import side_by_side, unified

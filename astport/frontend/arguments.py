@@ -17,7 +17,7 @@ from astport.frontend.libclang import (
     locate,
     unqualified,
 )
-from astport.syntax.facts import Argument, Category, Type
+from astport.text.facts import Argument, Category, Type
 
 _T = cindex.TypeKind
 _CATEGORIES = {

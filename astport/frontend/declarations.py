@@ -21,7 +21,7 @@ from astport.frontend.libclang import (
     locate,
 )
 from astport.frontend.requests import FileText
-from astport.syntax.facts import Origin
+from astport.text.facts import Origin
 
 _real_path = cache(os.path.realpath)
 _TRANSPARENT = ids(Kind.LINKAGE_SPEC, Kind.UNEXPOSED_DECL)

@@ -8,7 +8,7 @@ from typing import Any
 
 from astport.frontend.declarations import Owners
 from astport.frontend.libclang import SPELLED, WRITTEN, cindex, locate
-from astport.syntax.facts import Diagnostic
+from astport.text.facts import Diagnostic
 
 # These come of parsing device code for the host, and say nothing of the code.
 _ARTEFACTS = re.compile(

@@ -22,7 +22,7 @@ from astport.frontend.libclang import (
     unary_operator,
 )
 from astport.frontend.requests import FileText
-from astport.syntax.facts import Conversion
+from astport.text.facts import Conversion
 
 _HANDLES = ("CUdeviceptr", "CUmemGenericAllocationHandle", "cufftHandle")
 _MENTION = re.compile(rf"\b({'|'.join(_HANDLES)})(?:_v\d)?\b")

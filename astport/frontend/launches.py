@@ -14,7 +14,7 @@ from astport.frontend.arguments import (
 )
 from astport.frontend.declarations import Owners, is_global, qualified_name, scope_names
 from astport.frontend.libclang import Cursor, Kind, cindex, ids, overloads
-from astport.syntax.facts import Argument, Category, Launch, Origin
+from astport.text.facts import Argument, Category, Launch, Origin
 
 _TEMPLATE_PARAMETER = re.compile(r"type-parameter-0-(\d+)")
 _UNSPELLABLE = re.compile(r"\((anonymous|unnamed|lambda)|__attribute__|\b__(?!half|nv_)\w+")

@@ -21,8 +21,8 @@ from ctypes import (
 from functools import cache
 from typing import Any
 
-from astport.errors import SetupError
 from astport.model import display
+from astport.model.errors import SetupError
 
 _ADVICE = (
     "Run `pip uninstall -y libclang clang`, then `pip install --force-reinstall 'libclang-ng>=22,<23'`, "

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
 
-from astport.cache import Cache, digest, stamp
+from astport.analysis.cache import Cache
 from astport.frontend.declarations import Owners
 from astport.frontend.diagnostics import first_error, missing_headers, read_errors
 from astport.frontend.handles import find_conversions
@@ -26,9 +26,10 @@ from astport.frontend.requests import Environment, FileText, Precompiled, UnitFa
 from astport.frontend.spaces import find_missing_spaces
 from astport.frontend.walk import Walk
 from astport.model import Span
-from astport.syntax.facts import Diagnostic, Fact
-from astport.syntax.regions import Regions
-from astport.syntax.respelling import alias_flags
+from astport.model.stamps import digest, stamp
+from astport.text.facts import Diagnostic, Fact
+from astport.text.regions import Regions
+from astport.text.respelling import alias_flags
 
 _HEADERS = os.path.join(os.path.dirname(__file__), "headers")
 _PRELUDE = os.path.join(_HEADERS, "prelude.h")

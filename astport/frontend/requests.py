@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from astport.cache import Stamp
 from astport.model import Edit
-from astport.syntax.facts import Fact
-from astport.toolchain import Toolkit
+from astport.model.stamps import Stamp
+from astport.target.toolkit import Toolkit
+from astport.text.facts import Fact
 
 
 class Environment(NamedTuple):

@@ -14,7 +14,7 @@ from astport.frontend.declarations import Owners
 from astport.frontend.libclang import EXPANDED, SPELLED, WRITTEN, Cursor, Kind, children, ids, lib, locate
 from astport.frontend.requests import FileText
 from astport.model import Span
-from astport.syntax.facts import Diagnostic, MissingSpaces
+from astport.text.facts import Diagnostic, MissingSpaces
 
 Error = tuple[str, Diagnostic]
 

@@ -9,8 +9,8 @@ from typing import Any
 
 from astport.frontend.arguments import as_written, describe_type
 from astport.frontend.libclang import Cursor, Kind, children, cindex, ids
-from astport.syntax.facts import Category, Operator, Run, VectorList
-from astport.syntax.vectors import VECTORS
+from astport.text.facts import Category, Operator, Run, VectorList
+from astport.text.vectors import VECTORS
 
 _T = cindex.TypeKind
 _ARRAYS = ids(_T.CONSTANTARRAY, _T.INCOMPLETEARRAY, _T.DEPENDENTSIZEDARRAY)

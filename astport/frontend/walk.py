@@ -35,7 +35,7 @@ from astport.frontend.libclang import (
 )
 from astport.frontend.requests import FileText
 from astport.frontend.vectors import describe_list, describe_operator
-from astport.syntax.facts import Call, Construction, Declaration, Fact, Origin, Reference
+from astport.text.facts import Call, Construction, Declaration, Fact, Origin, Reference
 
 _CONFIGURATION_CALLS = ("__cudaPushCallConfiguration", "cudaConfigureCall")
 _CALL = Kind.CALL_EXPR.value

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from astport import codes
-from astport.model import Fix, Span, wrap
+from astport.model import Fix, Span, codes, wrap
 from astport.passes.base import Output, Pass
 from astport.semantics.view import View
-from astport.syntax.facts import Conversion
+from astport.text.facts import Conversion
 
 _INTEGER = "unsigned long long"
 
@@ -28,7 +27,7 @@ def run(view: View) -> Iterator[Output]:
             yield source.finding(codes.SIGNATURE_DIFFERS, span, handle.name, message, advice)
         elif conversion.to == "in place":
             if not is_c:  # C compilers do arithmetic on void*
-                yield Fix(reason, wrap(span, b"astport::in_place(", b")"), ("address.h",))
+                yield Fix(reason, wrap(span, b"astport::in_place(", b")"), ("runtime/pointer_arithmetic.h",))
         else:
             target = {"handle": handle.twin, "pointer": f"{handle.twin}*"}.get(conversion.to, _INTEGER)
             cast = f"({target})(" if is_c else f"reinterpret_cast<{target}>("

@@ -49,7 +49,9 @@ def _launch_bounds(view: View, token: int) -> Iterator[Fix]:
     if hides_commas or not means_the_same:
         edits = wrap(source.span(inside), b"ASTPORT_FROM_CUDA_BOUNDS(", b")", outer=True)
         yield Fix(
-            "HIP's second launch bound counts wavefronts, and CUDA's blocks", edits, ("launch_bounds.h",)
+            "HIP's second launch bound counts wavefronts, and CUDA's blocks",
+            edits,
+            ("device/launch_bounds.h",),
         )
 
 

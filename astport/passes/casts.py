@@ -11,7 +11,7 @@ from astport.passes.base import Pass
 from astport.semantics.launches import LaunchSite, Operand
 from astport.semantics.twins import translated
 from astport.semantics.view import View
-from astport.syntax.facts import Argument, Category, Type
+from astport.text.facts import Argument, Category, Type
 
 _QUALIFIERS = re.compile(r"\b(const|volatile|__restrict(__)?)\b|\s")
 _UNCONVERTED = (Category.DEPENDENT, Category.FUNCTION, Category.REFERENCE, Category.OTHER)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from astport.catalog import Kind
 from astport.model import Fix, display, insert
 from astport.passes.base import Pass
 from astport.semantics.declarators import declares, follows_a_type
@@ -13,6 +12,7 @@ from astport.semantics.halves import HALF_TYPES, names_a_half
 from astport.semantics.operators import HEADER, PREFERRED
 from astport.semantics.templates import head_start
 from astport.semantics.view import View
+from astport.target.catalog import Kind
 
 # HIP has these for floating-point types and for `unsigned long` too.
 _ATOMICS = tuple(
@@ -41,13 +41,13 @@ def run(view: View) -> Iterator[Fix]:
             yield _prefer(view, name)
     yield from (_prefer(view, each) for each in source.find(b"operator") if _is_for_halves(view, each))
     if names_a_half(source) and _overloads_math(view):
-        yield Fix("HIP's math templates reject a half", (), ("half_is_no_number.h",), typed=False)
+        yield Fix("HIP's math templates reject a half", (), ("half/allow_math_overloads.h",), typed=False)
     leaked = [
         each for each in source.find(*_LEAKED_MACROS) if not view.platforms.amd_only(source.starts[each])
     ]
     if leaked and view.macros.by_name.keys().isdisjoint(_LEAKED_MACROS):
         reason = f"HIP defines `{display(source.words[leaked[0]])}` as a macro"
-        yield Fix(reason, (), ("leaked_macros.h",), typed=False)
+        yield Fix(reason, (), ("runtime/undefine_macros.h",), typed=False)
 
 
 def _prefer(view: View, name: int) -> Fix:

@@ -5,11 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from astport import codes
-from astport.model import Finding, Span
+from astport.model import Finding, Span, codes
 from astport.passes.base import Pass
 from astport.semantics.view import View
-from astport.syntax.facts import Diagnostic
+from astport.text.facts import Diagnostic
 
 _QUOTED = re.compile(r"'([\w:]+)'")
 _NAMESPACE = re.compile(r" in namespace '([\w:]+)'")

@@ -10,10 +10,10 @@ from astport.passes.base import RUNTIME, Output, Pass, Settled
 from astport.semantics.narrowing import Narrowing
 from astport.semantics.templates import after_template_heads, is_generic
 from astport.semantics.view import View
-from astport.syntax import Source, is_identifier
-from astport.syntax.facts import Diagnostic, MissingSpaces
-from astport.syntax.statements import Statements
-from astport.syntax.tokens import is_string
+from astport.text import Source, is_identifier
+from astport.text.facts import Diagnostic, MissingSpaces
+from astport.text.statements import Statements
+from astport.text.tokens import is_string
 
 _AFTER_A_QUOTE = re.compile(rb'"[A-Za-z_]')
 _SPECIFIERS = tuple(
@@ -168,7 +168,7 @@ def _skip_constructor(view: View, name: int) -> Fix | None:
         Edit(source.end(name - 1), source.end(name), b""),
         insert(source.starts[statement.stop], b"> %s; auto& %s = %s.value" % (storage, word, storage)),
     )
-    return Fix("nvcc runs no constructor for a `__shared__` variable", edits, ("uninitialized.h",))
+    return Fix("nvcc runs no constructor for a `__shared__` variable", edits, ("memory/uninitialized.h",))
 
 
 def _may_be_copied(source: Source, word: bytes, tokens: range) -> bool:

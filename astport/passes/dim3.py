@@ -9,8 +9,8 @@ from astport.model import Edit, Fix, display, wrap
 from astport.passes.base import Pass
 from astport.semantics.launches import Operand
 from astport.semantics.view import View
-from astport.syntax import Source
-from astport.syntax.facts import Category
+from astport.text import Source
+from astport.text.facts import Category
 
 _ARITHMETIC = frozenset(b"+ - * / %".split())
 _INTEGER_TYPES = frozenset(b"int unsigned long short size_t int32_t uint32_t int64_t uint64_t uint".split())
@@ -21,7 +21,7 @@ def run(view: View) -> Iterator[Fix]:
     for site in view.launches:
         for operand in filter(_is_uint3, site.configuration[:2]):
             edits = wrap(view.source.span(operand.tokens), b"astport::to_dim3(", b")")
-            yield Fix("HIP cannot make a `dim3` of a `uint3`", edits, ("to_dim3.h",))
+            yield Fix("HIP cannot make a `dim3` of a `uint3`", edits, ("vectors/dim3_conversions.h",))
     normalise = _explicit if view.options.dim3 == "explicit" else _minimal
     for site in view.rewritten_launches:
         for role, operand in zip(("grid", "block"), site.configuration, strict=False):

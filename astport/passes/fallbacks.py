@@ -10,12 +10,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from astport import codes
-from astport.model import Edit, Finding, Fix, Severity, Span, replace, wrap
+from astport.model import Edit, Finding, Fix, Severity, Span, codes, replace, wrap
 from astport.semantics.platforms import CUDA_MACROS, under_nvcc, verdicts
 from astport.semantics.view import View
-from astport.syntax import Branch, Macro, is_identifier
-from astport.syntax.conditions import Known, value_of
+from astport.text import Branch, Macro, is_identifier
+from astport.text.conditions import Known, value_of
 
 _ON_AMD = b"defined(__HIP_PLATFORM_AMD__)"
 _UNPORTABLE = {

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from astport import codes
-from astport.catalog import Kind, Status
-from astport.model import Finding, display
+from astport.model import Finding, codes, display
 from astport.passes.base import Pass
 from astport.semantics.view import View
+from astport.target.catalog import Kind, Status
 
 # AMD's Instinct MI300 and later have no image instructions.
 _WITHOUT_TEXTURES = ("gfx94", "gfx95")

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from astport.catalog import Kind
 from astport.model import Fix, display, insert, replace
 from astport.passes.base import Pass
 from astport.semantics.host_pass import host_only_twins, only_sets_qualifiers
 from astport.semantics.view import View
-from astport.syntax import Branch
-from astport.syntax.facts import Origin, Reference
+from astport.target.catalog import Kind
+from astport.text import Branch
+from astport.text.facts import Origin, Reference
 
-TARGET_HEADER = "cuda_target.h"
+TARGET_HEADER = "runtime/cuda_target.h"
 # For each macro: what stands for it where it is only tested for being defined, and for its value.
 _TWINS = {
     b"__CUDA_ARCH__": (b"__HIP_DEVICE_COMPILE__", b"ASTPORT_CUDA_ARCH"),
@@ -74,7 +74,7 @@ def run(view: View) -> Iterator[Fix]:
 def _library_tests(view: View) -> Iterator[Fix]:
     source = view.source
     for use in view.uses:
-        if use.symbol.compat != "library_versions.h" or not _is_defined_test(view, use.token):
+        if use.symbol.compat != "libraries/versions.h" or not _is_defined_test(view, use.token):
             continue
         guard = view.catalog.get(_LIBRARY_GUARDS.get(use.symbol.name.partition("_")[0], ""))
         if guard and guard.twin and not view.platforms.amd_only(source.starts[use.token]):

@@ -6,16 +6,15 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 
-from astport import codes
-from astport.model import Finding, display
+from astport.model import Finding, codes, display
 from astport.passes.base import Pass
 from astport.semantics.view import View
 from astport.semantics.warp_width import TAKE_A_MASK, names_a_lane
-from astport.syntax import Source, is_identifier
-from astport.syntax.conditions import integer_value
-from astport.syntax.facts import Origin, Reference
-from astport.syntax.regions import Regions
-from astport.syntax.statements import Control, Statements
+from astport.text import Source, is_identifier
+from astport.text.conditions import integer_value
+from astport.text.facts import Origin, Reference
+from astport.text.regions import Regions
+from astport.text.statements import Control, Statements
 
 _BARRIER = re.compile(rb"\w*(sync|barrier|fence|wait)\w*", re.I)
 _ASSIGNMENTS = frozenset((b"=", b"+=", b"-=", b"*=", b"/=", b"&=", b"|=", b"^="))

@@ -5,13 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
-from astport import codes
-from astport.catalog import Status, Symbol
-from astport.model import Edit, Finding, Fix, Span, display, replace
+from astport.model import Edit, Finding, Fix, Span, codes, display, replace
 from astport.passes.base import FIRST_RANK, RUNTIME, Output, Pass
 from astport.semantics.view import View
-from astport.syntax import Branch, Include, Source, markers
-from astport.syntax.directives import text_start
+from astport.target.catalog import Status, Symbol
+from astport.text import Branch, Include, Source, markers
+from astport.text.directives import text_start
 
 # What headers name their parameters with, unlike a macro that configures them: `T`, `size`.
 _ORDINARY_NAME = re.compile(rb"[A-Z]\w?|[A-Z]?[a-z]\w*")

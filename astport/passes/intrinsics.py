@@ -9,7 +9,7 @@ from astport.model import Fix, wrap
 from astport.passes.base import Output, Pass, Settled
 from astport.semantics.halves import compares_halves
 from astport.semantics.view import View
-from astport.syntax.facts import Category, Construction, Origin, Reference
+from astport.text.facts import Category, Construction, Origin, Reference
 
 _NARROW = r"__half2?|__nv_bfloat162?"
 # The types that HIP has no overload for, by function, as the first argument or as what it points to.
@@ -45,15 +45,17 @@ def run(view: View) -> Iterator[Output]:
     if "cuda" not in view.setting.languages:
         return
     for header, names, lacks in (
-        ("more_overloads.h", _MISSING_TYPES, _lacks_overload),
-        ("more_math.h", _MATH, _lacks_math),
+        ("device/intrinsic_overloads.h", _MISSING_TYPES, _lacks_overload),
+        ("math/host_and_float_overloads.h", _MATH, _lacks_math),
     ):
         calls = [each for each in source.find(*names) if _calls_the_toolkit(view, each) and lacks(view, each)]
         if calls:
             yield Fix(f"HIP lacks an overload of `{source.words[calls[0]].decode()}`", (), (header,))
         yield from (Settled(source.span(call)) for call in calls)
     if compares_halves(source):
-        yield Fix("HIP compares halves otherwise than CUDA", (), ("half_operators.h",), typed=False)
+        yield Fix(
+            "HIP compares halves otherwise than CUDA", (), ("half/comparison_operators.h",), typed=False
+        )
 
 
 def _half_casts(view: View) -> Iterator[Fix]:
@@ -63,7 +65,7 @@ def _half_casts(view: View) -> Iterator[Fix]:
         tokens = range(source.token_at(cast.offset), source.token_at(cast.end))
         is_whole = b")" not in (source.words[token] for token in source.top_level(tokens))
         if detour and tokens and is_whole and len(view.facts.at(Construction, cast.offset)) == 1:
-            needs = ("bfloat16_convert.h",) if detour.startswith(b"astport") else ()
+            needs = ("half/bfloat16_conversions.h",) if detour.startswith(b"astport") else ()
             reason = f"HIP cannot make a `{cast.target}` from a `{cast.source}`"
             yield Fix(reason, wrap(source.span(tokens), detour + b"(", b")"), needs)
 

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from astport import codes
-from astport.model import Edit, Fix, Span, display, insert, replace, wrap
+from astport.model import Edit, Fix, Span, codes, display, insert, replace, wrap
 from astport.passes.base import Output, Pass, Settled
 from astport.semantics.declarators import enclosing_namespaces, used_namespaces
 from astport.semantics.launches import LaunchSite
 from astport.semantics.view import View
-from astport.syntax import Source
-from astport.syntax.chevrons import joined_chevrons
+from astport.text import Source
+from astport.text.chevrons import joined_chevrons
 
 
 def run(view: View) -> Iterator[Output]:

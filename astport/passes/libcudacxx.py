@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from astport import codes
-from astport.model import Fix, replace
+from astport.model import Fix, codes, replace
 from astport.passes.base import Output, Pass, Settled
 from astport.semantics.view import View
-from astport.syntax import is_identifier
+from astport.text import is_identifier
 
 _POLLING = ("cuda::barrier", "cuda::pipeline_shared_state")
 
@@ -21,7 +20,7 @@ def run(view: View) -> Iterator[Output]:
         if source.words[token + 1 : token + 3] == [b"::", b"std"] and not is_opened:
             edit = replace(source.span(range(token, token + 3)), b"astport::cuda_std")
             if not view.platforms.amd_only(edit.start):
-                yield Fix("ROCm has no libcu++", (edit,), ("cuda_std.h",))
+                yield Fix("ROCm has no libcu++", (edit,), ("libcudacxx/std.h",))
     for use in view.uses:
         if use.symbol.name in _POLLING and use.symbol.compat:
             message = f"`{use.symbol.name}` waits by polling on AMD"

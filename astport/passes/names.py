@@ -5,16 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import cache
 
-from astport import codes
-from astport.catalog import Kind, Status
-from astport.model import Finding, Fix, Span, replace
+from astport.model import Finding, Fix, Span, codes, replace
 from astport.passes.base import Output, Pass
 from astport.semantics.collisions import own_extents
 from astport.semantics.twins import needs_of
 from astport.semantics.uses import Use
 from astport.semantics.view import View
-from astport.syntax.facts import Origin, Reference
-from astport.syntax.regions import Regions
+from astport.target.catalog import Kind, Status
+from astport.text.facts import Origin, Reference
+from astport.text.regions import Regions
 
 _CONDITIONS = (b"if", b"elif", b"ifdef", b"ifndef", b"elifdef", b"elifndef", b"undef")
 

@@ -12,8 +12,8 @@ from astport.semantics.overloads import BEFORE_A_CALL
 from astport.semantics.templates import head_start
 from astport.semantics.twins import translated
 from astport.semantics.view import View
-from astport.syntax import is_identifier
-from astport.syntax.facts import Category, Origin, Reference
+from astport.text import is_identifier
+from astport.text.facts import Category, Origin, Reference
 
 _MIN_MAX = (b"min", b"max")
 # nvcc includes <math.h>. With HIP's <cmath> alone, the host has these only for double, or not at all.
@@ -46,7 +46,7 @@ def _min_max(view: View) -> Iterator[Fix]:
         references = view.facts.at(Reference, view.source.starts[token])
         is_the_toolkits = not references or any(each.origin is Origin.TOOLKIT for each in references)
         if is_the_toolkits and not _is_the_same_in_hip(view, token):
-            yield Fix("HIP's `min` and `max` lack overloads that nvcc has", (), ("min_max.h",))
+            yield Fix("HIP's `min` and `max` lack overloads that nvcc has", (), ("math/min_max.h",))
             return
 
 

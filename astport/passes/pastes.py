@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from astport import codes
-from astport.catalog import Status
-from astport.model import Edit, Fix, Span, display, insert, replace
+from astport.model import Edit, Fix, Span, codes, display, insert, replace
 from astport.passes.base import Output, Pass
 from astport.semantics.pastes import Paste, Piece, first_argument, joined, pastes_in
 from astport.semantics.twins import needs_of, needs_of_hidden_call
 from astport.semantics.view import View
-from astport.syntax.directives import line_break
+from astport.target.catalog import Status
+from astport.text.directives import line_break
 
 
 def run(view: View) -> Iterator[Output]:

@@ -5,20 +5,19 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from astport import codes
-from astport.model import Edit, Finding, Fix, Span, display, insert, replace
+from astport.model import Edit, Finding, Fix, Span, codes, display, insert, replace
 from astport.passes.base import FIRST_RANK, RUNTIME, Output, Pass, Settled
-from astport.profile.profile import PLACEHOLDER
 from astport.semantics.collisions import collision
 from astport.semantics.declarators import follows_a_type
 from astport.semantics.pastes import first_argument, joined, pastes_in
 from astport.semantics.twins import translated
 from astport.semantics.uses import is_code, qualified_run
 from astport.semantics.view import View
-from astport.syntax import Source, is_identifier
-from astport.syntax.directives import text_start
-from astport.syntax.regions import Regions
-from astport.syntax.tokens import Tokens, is_string
+from astport.target.profile.profile import PLACEHOLDER
+from astport.text import Source, is_identifier
+from astport.text.directives import text_start
+from astport.text.regions import Regions
+from astport.text.tokens import Tokens, is_string
 
 _FENCE = b"#if !defined(__HIP__) && !defined(__HIP_PLATFORM_AMD__)"
 

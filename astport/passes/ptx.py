@@ -5,14 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from astport import codes
-from astport.model import Fix, display, replace
+from astport.model import Fix, codes, display, replace
+from astport.passes.assembly.lowering import is_ptx, main_instruction
+from astport.passes.assembly.parameters import lower_for_uses
+from astport.passes.assembly.parser import COMMENT, Untranslatable
+from astport.passes.assembly.rewrite import rewrite
+from astport.passes.assembly.statement import PARAMETER_MARK, AsmStatement, find_statements, stands_for_asm
 from astport.passes.base import Output, Pass
-from astport.ptx.lowering import is_ptx, main_instruction
-from astport.ptx.parameters import lower_for_uses
-from astport.ptx.parser import COMMENT, Untranslatable
-from astport.ptx.rewrite import rewrite
-from astport.ptx.statement import PARAMETER_MARK, AsmStatement, find_statements, stands_for_asm
 from astport.semantics.view import View
 
 _MATRICES = "Use rocWMMA or the __builtin_amdgcn_mfma functions under `#ifdef __HIP_PLATFORM_AMD__`."

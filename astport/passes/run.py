@@ -7,16 +7,15 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from astport import codes
-from astport.errors import InputError
-from astport.model import Finding, Fix, Severity, Span, Usage
-from astport.options import Options
+from astport.model import Finding, Fix, Severity, Span, Usage, codes
+from astport.model.errors import InputError
+from astport.model.options import Options
 from astport.passes import PASSES, fallbacks, guards, includes, profile
 from astport.passes.base import Output, Pass, Settled
 from astport.rewriter.merge import merge
 from astport.semantics.view import View
-from astport.syntax import Source, markers
-from astport.syntax.regions import Regions
+from astport.text import Source, markers
+from astport.text.regions import Regions
 
 _MOST_PARSE_ERRORS = 20  # in one file; later ones mostly follow from these
 

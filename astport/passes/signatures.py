@@ -6,18 +6,17 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from astport import codes
-from astport.catalog import Kind, Signature, Status, Symbol
-from astport.catalog.declare import LEGACY_MARK
-from astport.catalog.signature import is_arithmetic
-from astport.model import Edit, Finding, Fix, Span, display, insert, replace, wrap
+from astport.model import Edit, Finding, Fix, Span, codes, display, insert, replace, wrap
 from astport.passes.base import Output, Pass
 from astport.semantics.launches import Operand
 from astport.semantics.parameters import Bridge, Shape, bridges, converts, is_generic
 from astport.semantics.twins import needs_of, needs_of_hidden_call, translated
 from astport.semantics.uses import Use
 from astport.semantics.view import View
-from astport.syntax.facts import Call, Category, Type
+from astport.target.catalog import Kind, Signature, Status, Symbol
+from astport.target.catalog.declare import LEGACY_MARK
+from astport.target.catalog.signature import is_arithmetic
+from astport.text.facts import Call, Category, Type
 
 
 class Detour(NamedTuple):
@@ -28,7 +27,7 @@ class Detour(NamedTuple):
     null_argument: int | None = None  # one that the twin cannot do anything with
 
 
-_OVERLOADS = "runtime_overloads.h"
+_OVERLOADS = "runtime/call_adapters.h"
 # By the CUDA function, and the last parameter of the overload.
 _DETOURS = {
     ("cudaEventCreate", "unsigned int"): Detour("hipEventCreateWithFlags"),
@@ -81,7 +80,9 @@ def _hidden_call(view: View, use: Use) -> Iterator[Output]:
     )
     if "hipblasHalf" in symbol.twin_declaration and is_a_value and "c" not in view.setting.languages:
         edits = wrap(source.span(use.written), b"ASTPORT_TAKING_HALVES(", b")")
-        yield Fix(f"`{symbol.twin}` takes halves as integers", edits, ("taking_halves.h",), use.typed)
+        yield Fix(
+            f"`{symbol.twin}` takes halves as integers", edits, ("libraries/blas_half_pointers.h",), use.typed
+        )
         return
     calls = view.facts.at(Call, source.starts[use.token])
     unseen = ([Operand(name, (argument,)) for argument in call.arguments] for call in calls)
@@ -200,7 +201,7 @@ class _Call:
             if needed is not None and twin.accepts(passed) and cuda.accepts(passed):
                 edits = [*self._casts(needed, cuda, twin), *self._defaults(cuda, passed)]
                 converts_type = any(b"astport::" in edit.text for edit in edits)
-                plans.append((tuple(edits), ("compute_type.h",) if converts_type else ()))
+                plans.append((tuple(edits), ("libraries/blas_compute_type.h",) if converts_type else ()))
         return min(plans, key=lambda plan: len(plan[0]), default=None)
 
     def _defaults(self, cuda: Signature, passed: int) -> Iterator[Edit]:

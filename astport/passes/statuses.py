@@ -7,15 +7,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from astport import codes
-from astport.catalog import Kind, Status, Symbol
-from astport.model import Fix, display, insert, replace
+from astport.model import Fix, codes, display, insert, replace
 from astport.passes.base import Output, Pass
 from astport.semantics.overloads import Overload, overloads_taking
 from astport.semantics.templates import head_start
 from astport.semantics.uses import Use
 from astport.semantics.view import View
-from astport.syntax import Branch
+from astport.target.catalog import Kind, Status, Symbol
+from astport.text import Branch
 
 # Each of these has the same twin as another type, so overloads on the two collide.
 _SECOND_TYPES = frozenset(

@@ -5,12 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
-from astport import codes
-from astport.catalog import Kind, Status
-from astport.model import Finding, Severity, Span
+from astport.model import Finding, Severity, Span, codes
 from astport.passes.base import Pass
 from astport.semantics.view import View
-from astport.syntax import Source, is_identifier, is_string
+from astport.target.catalog import Kind, Status
+from astport.text import Source, is_identifier, is_string
 
 _LOADERS = (
     b"dlsym", b"dlvsym", b"dlopen", b"GetProcAddress", b"LoadLibrary", b"LoadLibraryA",

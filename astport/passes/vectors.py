@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from astport.model import Edit, Fix, insert, wrap
 from astport.passes.base import Output, Pass
 from astport.semantics.view import View
-from astport.syntax import Source, is_identifier
-from astport.syntax.facts import Construction, VectorList
-from astport.syntax.vectors import COMPONENTS, VECTORS
+from astport.text import Source, is_identifier
+from astport.text.facts import Construction, VectorList
+from astport.text.vectors import COMPONENTS, VECTORS
 
 _ZERO = re.compile(rb"0(\.0*)?[fFuUlL]*|\.0+[fF]?")
 _BEFORE_BARE_BRACES = (b"=", b",", b"{", b"(", b"return")
@@ -23,7 +23,12 @@ def run(view: View) -> Iterator[Output]:
         yield from _tags(view)
         yield from _whole_indexes(view)
     if _may_take_a_vector_apart(view.source):
-        yield Fix("HIP's vector types have no structured bindings", (), ("vector_bindings.h",), typed=False)
+        yield Fix(
+            "HIP's vector types have no structured bindings",
+            (),
+            ("vectors/structured_bindings.h",),
+            typed=False,
+        )
 
 
 def _may_take_a_vector_apart(source: Source) -> bool:
@@ -64,7 +69,9 @@ def _whole_indexes(view: View) -> Iterator[Output]:
             is_code = source.macro_at(token) or not source.directive_at(token)
             if is_code and not is_wrapped and not view.platforms.amd_only(source.starts[token]):
                 edits = wrap(source.span(token), b"astport::index(", b")")
-                yield Fix(f"HIP's `{name.decode()}` is no `uint3`", edits, ("index.h",), typed=False)
+                yield Fix(
+                    f"HIP's `{name.decode()}` is no `uint3`", edits, ("vectors/builtin_index.h",), typed=False
+                )
 
 
 def _sizes(view: View) -> Iterator[Fix]:
@@ -76,7 +83,11 @@ def _sizes(view: View) -> Iterator[Fix]:
         is_certain = tokens and len(view.facts.at(Construction, made.offset)) == 1
         if {made.source, made.target} == {"dim3", "uint3"} and is_certain and not is_index:
             edits = wrap(source.span(tokens), f"astport::to_{made.target}(".encode(), b")")
-            yield Fix(f"HIP cannot make a `{made.target}` of a `{made.source}`", edits, ("to_dim3.h",))
+            yield Fix(
+                f"HIP cannot make a `{made.target}` of a `{made.source}`",
+                edits,
+                ("vectors/dim3_conversions.h",),
+            )
 
 
 def _is_declared(source: Source, token: int) -> bool:

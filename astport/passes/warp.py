@@ -4,20 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from astport import codes
-from astport.catalog import Kind
-from astport.model import Finding, Fix, Span, display, insert, replace, wrap
+from astport.model import Finding, Fix, Span, codes, display, insert, replace, wrap
 from astport.passes.base import Output, Pass, Settled
 from astport.semantics.declarators import used_namespaces
 from astport.semantics.uses import Use
 from astport.semantics.view import View
 from astport.semantics.warp_width import assumptions_of_32, native_evidence, uses_of_hardware_width
-from astport.syntax import Source
-from astport.syntax.chevrons import postfix_start
-from astport.syntax.conditions import integer_value
-from astport.syntax.facts import Reference
+from astport.target.catalog import Kind
+from astport.text import Source
+from astport.text.chevrons import postfix_start
+from astport.text.conditions import integer_value
+from astport.text.facts import Reference
 
-_SIZE_HEADER = "warp_size.h"
+_SIZE_HEADER = "warp/size.h"
 _PROPERTY = "cudaDeviceProp::warpSize"
 # Where there are no types, one of these in the file tells that `.warpSize` is the device's.
 _SOURCES_OF_PROPERTIES = (b"cudaDeviceProp", b"getCurrentDeviceProperties", b"getDeviceProperties")
@@ -51,7 +50,7 @@ def run(view: View) -> Iterator[Output]:
         if name == "warpSize":
             if is_native or is_hip or source.words[use.token - 1] in (b".", b"->"):
                 yield Settled(source.span(use.token))
-        elif is_hip and use.symbol.compat == "warp.h":
+        elif is_hip and use.symbol.compat == "warp/intrinsics.h":
             yield Settled(source.span(use.token))
         elif name in _ATTRIBUTE_GETTERS and not (is_native or is_hip):
             yield from _attribute(view, use)

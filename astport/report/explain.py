@@ -5,14 +5,14 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator, Sequence
 
-from astport import codes
-from astport.catalog import Catalog, Signature, Status, Symbol
-from astport.codes import CODES, Code
-from astport.errors import InputError
-from astport.paths import PACKAGE
-from astport.port_plan import COMPAT_FOLDER
+from astport.model import codes
+from astport.model.codes import CODES, Code
+from astport.model.errors import InputError
+from astport.model.paths import PACKAGE
+from astport.model.plan import COMPAT_FOLDER
 from astport.report.terminal import Terminal, joined
 from astport.report.words import printable
+from astport.target.catalog import Catalog, Signature, Status, Symbol
 
 SEVERITY_MEANINGS = {
     "blocker": "When this code is switched on, it will not build or cannot work.",

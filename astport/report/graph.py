@@ -6,7 +6,7 @@ import json
 from collections import Counter
 from collections.abc import Iterator
 
-from astport.port_plan import Plan, Verdict
+from astport.model.plan import Plan, Verdict
 from astport.report.terminal import Terminal, joined
 from astport.report.words import counted, from_here, printable, relative
 

@@ -8,15 +8,15 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from astport.model import display
-from astport.port_plan import Plan
+from astport.model.plan import Plan
 from astport.report.audit.result import tally
 from astport.report.audit.text import finding_lines
 from astport.report.terminal import Terminal, joined
 from astport.report.words import counted, from_here, printable
 
 if TYPE_CHECKING:
-    from astport.project.apply import Outcome
-    from astport.project.verify import CompileError, Verification
+    from astport.output.apply import Outcome
+    from astport.verify.verification import CompileError, Verification
 
 _PLACES_SHOWN = 3  # of each finding; the audit shows all
 

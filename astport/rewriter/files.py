@@ -11,7 +11,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from astport.errors import WriteError
+from astport.model.errors import WriteError
 
 
 def write_atomically(path: Path | str, data: bytes) -> None:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from astport.catalog import Kind
 from astport.model import display
 from astport.semantics.declarators import declares, extent_of
 from astport.semantics.view import View
-from astport.syntax.facts import Declaration
+from astport.target.catalog import Kind
+from astport.text.facts import Declaration
 
 
 def collision(view: View, token: int, old: str, new: str) -> str:

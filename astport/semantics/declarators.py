@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from astport.catalog import Kind
-from astport.syntax import Source, is_identifier
+from astport.target.catalog import Kind
+from astport.text import Source, is_identifier
 
 _BEFORE_AN_EXPRESSION = frozenset(
     b"return case else do new delete throw sizeof goto co_return co_yield co_await and or not "

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from astport.syntax import Source, is_identifier
+from astport.text import Source, is_identifier
 
 _ORDERINGS = (b"<=", b">=")
 _HALF = (b"half", b"__half", b"nv_half", b"__nv_half")

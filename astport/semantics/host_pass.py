@@ -11,7 +11,7 @@ from astport.semantics.declarators import follows_a_type
 from astport.semantics.platforms import under_nvcc, verdicts
 from astport.semantics.templates import after_template_heads, head_start
 from astport.semantics.view import View
-from astport.syntax import Branch, Macro, Source, is_identifier
+from astport.text import Branch, Macro, Source, is_identifier
 
 # A constexpr function is on both sides already.
 _QUALIFIERS = frozenset((b"__host__", b"__device__", b"__forceinline__", b"__inline__", b"inline", b"static"))

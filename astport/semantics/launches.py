@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from astport.semantics.macros import Macros
-from astport.syntax import Source, is_identifier
-from astport.syntax.chevrons import Chevrons
-from astport.syntax.facts import Argument, Category, Diagnostic, Facts, Launch
+from astport.text import Source, is_identifier
+from astport.text.chevrons import Chevrons
+from astport.text.facts import Argument, Category, Diagnostic, Facts, Launch
 
 _BEFORE_A_STATEMENT = (b";", b"{", b"}", b")", b":", b"else", b"do")
 

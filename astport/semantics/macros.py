@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
-from astport.closure import reachable
+from astport.model.closure import reachable
 from astport.semantics.setting import Definition
-from astport.syntax import Source, is_string
+from astport.text import Source, is_string
 
 
 class Macros:

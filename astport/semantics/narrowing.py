@@ -9,7 +9,7 @@ from functools import cache
 from astport.model import Fix, wrap
 from astport.semantics.templates import is_generic
 from astport.semantics.view import View
-from astport.syntax.facts import Diagnostic
+from astport.text.facts import Diagnostic
 
 _TARGET = re.compile(r"narrowed .*?to (?:type )?'([^']+)'( \(aka '[^']+'\))?(?: in initializer list)?$")
 _STANDARD_ALIAS = re.compile(r"(std::)?(u?int\d+_t|size_t|ptrdiff_t|u?intptr_t)")
@@ -45,7 +45,7 @@ class Narrowing:
             and self._is_fixed(target, alias)
         ):
             return Fix(reason, wrap(source.span(value), f"static_cast<{target}>(".encode(), b")"))
-        return Fix(reason, wrap(source.span(value), b"astport::narrow(", b")"), ("narrow.h",))
+        return Fix(reason, wrap(source.span(value), b"astport::narrow(", b")"), ("language/narrowing.h",))
 
     def _is_fixed(self, target: str, alias: str | None) -> bool:
         """A typedef may be out of scope, and it or a macro may mean another type in another build."""

@@ -7,16 +7,15 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from astport import codes
-from astport.model import Finding, Fix, insert
+from astport.model import Finding, Fix, codes, insert
 from astport.semantics.twins import translated
 from astport.semantics.uses import qualified_run
 from astport.semantics.view import View
-from astport.syntax import is_identifier
-from astport.syntax.facts import Category, Operator, Type
-from astport.syntax.vectors import COMPONENTS, VECTORS
+from astport.text import is_identifier
+from astport.text.facts import Category, Operator, Type
+from astport.text.vectors import COMPONENTS, VECTORS
 
-HEADER = "operators.h"
+HEADER = "language/preferred_overloads.h"
 PREFERRED = b"ASTPORT_PREFERRED"
 _ADDED = (b"ASTPORT_ANY_SCALAR", b"ASTPORT_OPERATOR")
 _ARITHMETIC = (b"+", b"-", b"*", b"/", b"%", b"^", b"|", b"&", b"<<", b">>")

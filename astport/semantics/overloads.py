@@ -6,11 +6,11 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from astport.catalog import Catalog
 from astport.model import display
 from astport.semantics.setting import Identity
 from astport.semantics.uses import qualified_run
-from astport.syntax import Source, is_identifier
+from astport.target.catalog import Catalog
+from astport.text import Source, is_identifier
 
 _AFTER_PARAMETERS = (b"{", b";", b"const", b"noexcept", b"override", b"->", b":", b"=")
 BEFORE_A_CALL = (b"return", b"else", b"do", b"throw", b"new", b"case")

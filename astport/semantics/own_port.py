@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from astport.catalog import Catalog
 from astport.model import Span
 from astport.semantics.platforms import HIP_COMPILER_MACROS, Platforms
-from astport.syntax import Macro, is_identifier
-from astport.syntax.conditions import integer_value
+from astport.target.catalog import Catalog
+from astport.text import Macro, is_identifier
+from astport.text.conditions import integer_value
 
 # A few such macros patch holes that a translator leaves. This many take the translator's place.
 _NAMES_OF_A_SHIM = 5

@@ -6,9 +6,9 @@ import re
 from enum import Enum, auto
 from typing import NamedTuple
 
-from astport.catalog import Catalog, Signature
-from astport.catalog.signature import is_arithmetic
 from astport.semantics.twins import translated
+from astport.target.catalog import Catalog, Signature
+from astport.target.catalog.signature import is_arithmetic
 
 _TAG = re.compile(r"\b(struct|enum|union) ")
 _ARRAY = re.compile(r"\[\d*\]$")

@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from astport.catalog import Catalog, Symbol
 from astport.semantics.macros import Macros
 from astport.semantics.setting import Definition
-from astport.syntax import Source
+from astport.target.catalog import Catalog, Symbol
+from astport.text import Source
 
 _DEEPEST_FORWARDING = 4
 _PREFIXES = (b"cu", b"CU", b"nv", b"NV", b"nccl", b"NCCL")

@@ -6,12 +6,12 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 
-from astport.catalog import Kind, Status
 from astport.model import Span
 from astport.semantics.setting import NO_PREMISES, Premises, Target
-from astport.syntax import Branch, Source
-from astport.syntax.conditions import Known, holds
-from astport.syntax.regions import Regions
+from astport.target.catalog import Kind, Status
+from astport.text import Branch, Source
+from astport.text.conditions import Known, holds
+from astport.text.regions import Regions
 
 HIP_COMPILER_MACROS = (b"__HIP__", b"__HIPCC__")
 _ON_AMD: Known = {

@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from astport.catalog import Catalog
-from astport.options import Options
-from astport.profile import Profile
-from astport.syntax import Macro, Source
+from astport.model.options import Options
+from astport.target.catalog import Catalog
+from astport.target.profile import Profile
+from astport.text import Macro, Source
 
 
 @dataclass(frozen=True)

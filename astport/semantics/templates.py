@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from astport.semantics.view import View
-from astport.syntax import Source
-from astport.syntax.tokens import is_string
+from astport.text import Source
+from astport.text.tokens import is_string
 
 
 def head_start(source: Source, token: int) -> int:

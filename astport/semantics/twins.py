@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from astport.catalog import Catalog, Status, Symbol
+from astport.target.catalog import Catalog, Status, Symbol
 
 _NAME = re.compile(r"(?<![\w:])[A-Za-z_]\w*(?:::\w+)*")
 _OVERLOADED_FOR_HIDDEN_CALLS = frozenset(
@@ -28,7 +28,7 @@ def needs_of(symbol: Symbol) -> tuple[str, ...]:
 def needs_of_hidden_call(symbol: Symbol) -> tuple[str, ...]:
     """The header that gives a twin CUDA's overloads, for a call whose arguments cannot be edited."""
     is_overloaded = symbol.twin in _OVERLOADED_FOR_HIDDEN_CALLS and symbol.name.startswith("cuda")
-    return ("hidden_calls.h",) if is_overloaded else ()
+    return ("runtime/cxx_overloads.h",) if is_overloaded else ()
 
 
 def translated(catalog: Catalog, text: str) -> str | None:

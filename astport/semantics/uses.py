@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from astport.catalog import Catalog, Kind, Status, Symbol
 from astport.model import Span
 from astport.semantics.declarators import declares, enclosing_namespaces, extent_of, used_namespaces
 from astport.semantics.macros import Macros
 from astport.semantics.setting import Setting
-from astport.syntax import Source, is_identifier
-from astport.syntax.facts import Declaration, Facts, Origin, Reference
-from astport.syntax.regions import Regions
+from astport.target.catalog import Catalog, Kind, Status, Symbol
+from astport.text import Source, is_identifier
+from astport.text.facts import Declaration, Facts, Origin, Reference
+from astport.text.regions import Regions
 
 _NO_CODE = (b"include", b"include_next", b"error", b"warning", b"pragma", b"line")
 _MACROS = (Kind.MACRO, Kind.GUARD)

@@ -10,11 +10,11 @@ from astport.semantics.macros import Macros
 from astport.semantics.platforms import CUDA_MACROS, Platforms
 from astport.semantics.setting import Setting, Target
 from astport.semantics.uses import Use, UseFinder
-from astport.syntax import Source
-from astport.syntax.chevrons import find_chevrons
-from astport.syntax.conditions import Known, integer_value
-from astport.syntax.facts import Call, Facts
-from astport.syntax.regions import Regions
+from astport.text import Source
+from astport.text.chevrons import find_chevrons
+from astport.text.conditions import Known, integer_value
+from astport.text.facts import Call, Facts
+from astport.text.regions import Regions
 
 _COMPARISONS = (b"<", b"<=", b">", b">=", b"==", b"!=")
 

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from astport.model import Span
 from astport.semantics.platforms import Platforms
-from astport.syntax import Source
-from astport.syntax.conditions import integer_value
-from astport.syntax.regions import Regions
-from astport.syntax.statements import Statements
+from astport.text import Source
+from astport.text.conditions import integer_value
+from astport.text.regions import Regions
+from astport.text.statements import Statements
 
 SHUFFLES = (b"__shfl", b"__shfl_up", b"__shfl_down", b"__shfl_xor")
 SYNC_SHUFFLES = tuple(name + b"_sync" for name in SHUFFLES)

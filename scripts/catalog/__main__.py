@@ -6,8 +6,8 @@ import argparse
 import os
 from pathlib import Path
 
-from astport.catalog import MAPPINGS, Catalog
-from astport.catalog.table import COLUMNS
+from astport.target.catalog import MAPPINGS, Catalog
+from astport.target.catalog.table import COLUMNS
 
 from .amd import read_tables
 from .hipblas_v2 import write_hipblas_v2

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
-from astport.catalog import Kind, Signature
-from astport.catalog.declare import LEGACY_CUBLAS
-from astport.catalog.signature import OVERLOAD_SEPARATOR, is_arithmetic
+from astport.target.catalog import Kind, Signature
+from astport.target.catalog.declare import LEGACY_CUBLAS
+from astport.target.catalog.signature import OVERLOAD_SEPARATOR, is_arithmetic
 
 from .model import Declaration, Headers, Overload, Shape
 from .twins import Twins

@@ -12,7 +12,7 @@ from pathlib import Path
 from clang import cindex
 from clang.cindex import Cursor, CursorKind, TranslationUnit, Type, TypeKind
 
-from astport.catalog import Kind, Signature
+from astport.target.catalog import Kind, Signature
 
 from .model import Declaration, Headers, Overload, Shape
 

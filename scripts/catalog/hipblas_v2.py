@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-HIPBLAS_V2 = "hipblas_v2.h"
+HIPBLAS_V2 = "libraries/hipblas_v2.h"
 _PATH = Path(__file__).parents[2] / "astport" / "compat" / HIPBLAS_V2
 _TEXT = """\
 // Makes hipBLAS take HIP's own complex, data and compute types, as cuBLAS takes CUDA's.

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from astport.catalog import Kind, Signature
+from astport.target.catalog import Kind, Signature
 
 
 class Shape(NamedTuple):

@@ -9,10 +9,10 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from astport.catalog import Kind, Status
-from astport.catalog.declare import LEGACY_CUBLAS, LEGACY_MARK, STAND_IN_LIBRARIES
-from astport.catalog.signature import OVERLOAD_SEPARATOR
-from astport.catalog.table import Row
+from astport.target.catalog import Kind, Status
+from astport.target.catalog.declare import LEGACY_CUBLAS, LEGACY_MARK, STAND_IN_LIBRARIES
+from astport.target.catalog.signature import OVERLOAD_SEPARATOR
+from astport.target.catalog.table import Row
 
 from . import facts
 from .amd import AmdTables

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from astport.catalog import Catalog, Kind, Status, Symbol
+from astport.target.catalog import Catalog, Kind, Status, Symbol
 
 SUPPORT_PAGE = Path(__file__).parents[2] / "docs" / "support.md"
 _TITLES = {

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import ChainMap
 from dataclasses import dataclass
 
-from astport.catalog import Kind
+from astport.target.catalog import Kind
 
 from . import facts
 from .amd import HIPIFY_VERSION

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from astport.catalog import Kind
+from astport.target.catalog import Kind
 
 from . import harvest as harvest_module
 from .harvest import harvest

@@ -7,8 +7,8 @@ from support.hip import CLANG, COMPAT, compile_hip, needs_hip, simulate
 from support.trees import make_tree
 
 import astport
-from astport.catalog import Catalog
-from astport.toolchain import wheel_toolkit
+from astport.target.catalog import Catalog
+from astport.target.toolkit import wheel_toolkit
 
 
 def port(source, out):
@@ -53,10 +53,10 @@ def test_fp8_and_nvtx_compile_for_gfx942(tmp_path):
 def test_hipblas_takes_hips_types_though_its_header_came_first(tmp_path):
     text = """
         #include <hipblas/hipblas.h>
-        #include "hipblas_v2.h"
+        #include "libraries/hipblas_v2.h"
         auto scale(hipblasHandle_t handle, hipComplex* x) { return hipblasCscal(handle, 1, x, x, 1); }
     """
     source = make_tree(tmp_path, {"main.hip": text}) / "main.hip"
     for flags in ([], ["-DHIPBLAS_V2"]):
         compile_hip(source, f"-I{COMPAT}", "--cuda-host-only", *flags, syntax_only=True)
-    assert Catalog.load().get("cublasCscal").compat == "hipblas_v2.h"
+    assert Catalog.load().get("cublasCscal").compat == "libraries/hipblas_v2.h"

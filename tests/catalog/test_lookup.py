@@ -1,8 +1,8 @@
 import pytest
 
-from astport.catalog import MAPPINGS, Catalog, Kind, Signature, Status
-from astport.catalog.table import Table
-from astport.errors import InputError
+from astport.model.errors import InputError
+from astport.target.catalog import MAPPINGS, Catalog, Kind, Signature, Status
+from astport.target.catalog.table import Table
 
 CATALOG = Catalog.load()
 
@@ -118,7 +118,7 @@ def test_suggestions_and_hip_names():
 
 
 def test_shipped_files_hold_no_mistake_and_no_name_twice():
-    for path in MAPPINGS.glob("*/*.tsv"):
+    for path in MAPPINGS.glob("*/**/*.tsv"):
         assert Table.checked(path).lines == Table.shipped(path).lines
     names = [name for path in MAPPINGS.glob("*.tsv") for name in Table.checked(path).lines]
     assert len(names) == len(set(names))

@@ -1,9 +1,9 @@
 import pytest
 
-from astport.catalog import Catalog
-from astport.catalog.declare import stand_in_headers
 from astport.frontend.libclang import cindex
-from astport.toolchain import wheel_toolkit
+from astport.target.catalog import Catalog
+from astport.target.catalog.declare import stand_in_headers
+from astport.target.toolkit import wheel_toolkit
 
 HEADERS = stand_in_headers(Catalog.load())
 

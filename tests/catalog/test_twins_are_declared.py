@@ -4,7 +4,7 @@ import re
 
 from support.hip import COMPAT, ROOT, compile_hip, hip7_include, needs_hip, needs_hip7, rocm_path
 
-from astport.catalog import Catalog, Kind, Status
+from astport.target.catalog import Catalog, Kind, Status
 from scripts.catalog.amd import read_tables
 from scripts.catalog.support import support_page
 

@@ -1,7 +1,7 @@
 import pytest
 
-from astport.catalog import Catalog, Kind, Status
-from astport.errors import InputError
+from astport.model.errors import InputError
+from astport.target.catalog import Catalog, Kind, Status
 
 
 def load(tmp_path, content):
@@ -57,7 +57,7 @@ def test_files_as_editors_save_them(tmp_path, content):
         ("name\ttwin\tkind\nfoo\tbar\tfunc\n", 2, "unknown kind"),
         ("name\ttwin\tstatus\nfoo\t\trenamed\n", 2, "needs a twin"),
         ("name\ttwin\tsince\nfoo\tbar\tsoon\n", 2, "not a ROCm version"),
-        ("name\ttwin\tcompat\nfoo\tbar\t../compat/warp.h\n", 2, "no compat header"),
+        ("name\ttwin\tcompat\nfoo\tbar\t../compat/warp/intrinsics.h\n", 2, "no compat header"),
         (b"name\ttwin\tadvice\nfoo\t\tcaf\xe9\n", 2, "UTF-8"),
     ],
 )

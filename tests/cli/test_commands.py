@@ -14,7 +14,7 @@ from support.trees import make_tree, snapshot
 
 from astport import __version__, api, cli
 from astport.cli import console
-from astport.errors import WriteError
+from astport.model.errors import WriteError
 
 PROJECT = {
     "src/axpy.cu": b"#include <util.h>\r\n// caf\xe9\r\n"
@@ -249,7 +249,7 @@ def test_a_terminal_gets_colour_unless_told_otherwise(project, no_color):
 @pytest.mark.parametrize(
     ("arguments", "unneeded"),
     [
-        (["--help"], {"clang", "networkx", "astport.catalog"}),
+        (["--help"], {"clang", "networkx", "astport.target.catalog"}),
         (["explain", "cudaFree"], {"clang", "networkx"}),
         (["translate", *INPUT, *FLAGS], set()),
     ],

@@ -3,10 +3,10 @@ from pathlib import Path
 import pytest
 from support.trees import make_tree
 
-from astport.compdb import is_excluded
-from astport.config import resolve
-from astport.errors import InputError
-from astport.options import Options
+from astport.inputs import is_excluded
+from astport.inputs.config import resolve
+from astport.model.errors import InputError
+from astport.model.options import Options
 
 
 @pytest.fixture(autouse=True)

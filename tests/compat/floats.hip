@@ -1,11 +1,11 @@
 #include <cfenv>
 
-#include "bfloat16_convert.h"
-#include "half_convert.h"
-#include "half_math.h"
-#include "more_math.h"
+#include "half/bfloat16_conversions.h"
+#include "half/conversions.h"
+#include "half/arithmetic.h"
+#include "math/host_and_float_overloads.h"
 #include "reference.h"
-#include "rounded.h"
+#include "math/rounded_arithmetic.h"
 
 using namespace astport;
 using Real = long double;  // It holds every input exactly.

@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "groups_memcpy.h"
-#include "groups_reduce.h"
+#include "groups/memcpy_async.h"
+#include "groups/reduce.h"
 #include "lanes.h"
 
 namespace cg = astport::cooperative_groups;

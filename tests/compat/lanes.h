@@ -10,7 +10,7 @@
 #include <random>
 #include <vector>
 
-#include "warp_size.h"
+#include "warp/size.h"
 
 using u64 = unsigned long long;
 

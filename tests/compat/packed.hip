@@ -1,5 +1,5 @@
-#include "device.h"
-#include "dpx.h"
+#include "device/scalar_intrinsics.h"
+#include "math/dpx.h"
 #include "reference.h"
 
 using namespace astport;

@@ -12,11 +12,11 @@ INCLUDE = f"-I{COMPAT}"
 
 
 def builds_on_bits(path):
-    includes = re.findall(r'#include "(\w+\.h)"', path.read_text())
-    return path.name == "bits.h" or any(builds_on_bits(COMPAT / name) for name in includes)
+    includes = re.findall(r'#include "([\w./]+\.h)"', path.read_text())
+    return path.name == "bit_casts.h" or any(builds_on_bits(path.parent / name) for name in includes)
 
 
-HEADERS = sorted(path.name for path in COMPAT.glob("*.h") if builds_on_bits(path))
+HEADERS = sorted(str(path.relative_to(COMPAT)) for path in COMPAT.glob("*/*.h") if builds_on_bits(path))
 
 
 def including(tmp_path, headers, text=""):
@@ -72,7 +72,16 @@ def test_the_back_end_gets_what_cuda_promises(tmp_path):
     extern "C" __global__ void fresh(int4* x) { astport::stcs(x, astport::ldcg(x + threadIdx.x)); }
     static_assert(astport::waves_per_simd(256, 2) == 2 && astport::waves_per_simd(1024, 9) == 8);
     """
-    source = including(tmp_path, ["rounded.h", "packed.h", "cache_hints.h", "launch_bounds.h"], kernels)
+    source = including(
+        tmp_path,
+        [
+            "math/rounded_arithmetic.h",
+            "math/packed_integers.h",
+            "memory/cache_hints.h",
+            "device/launch_bounds.h",
+        ],
+        kernels,
+    )
     assembly = compile_hip(source, INCLUDE, assembly=True)
     assert not re.search(r"v_(fma|mad|mac)", assembly)
     assert "v_dot4" in assembly

@@ -9,7 +9,9 @@ pytestmark = needs_hip
 HERE = Path(__file__).parent
 INCLUDE = f"-I{COMPAT}"
 NATIVE = "-DASTPORT_NATIVE_WARP"
-HEADERS = sorted(path.name for pattern in ("warp*.h", "groups*.h") for path in COMPAT.glob(pattern))
+HEADERS = sorted(
+    f"{topic}/{path.name}" for topic in ("warp", "groups") for path in COMPAT.glob(f"{topic}/*.h")
+)
 
 # Uses that do not depend on half types, so HIP 7's core headers are enough.
 USES = """
@@ -60,7 +62,7 @@ def test_a_full_mask_shuffle_costs_what_a_hand_port_does(tmp_path):
         for shuffle in ("shfl", "shfl_up", "shfl_down", "shfl_xor")
         for type in ("float", "double")
     ]
-    text = '#include "warp.h"\n'
+    text = '#include "warp/intrinsics.h"\n'
     for shuffle, type in forms:
         ours, by_hand = f"astport::{shuffle}_sync(0xffffffff, value, step)", f"__{shuffle}(value, step, 32)"
         text += kernel.format(name=f"ours_{shuffle}_{type}", type=type, call=ours)
@@ -74,7 +76,7 @@ def test_a_full_mask_shuffle_costs_what_a_hand_port_does(tmp_path):
 
 
 def test_the_optimiser_keeps_a_branch_that_sets_the_value_in_one_lane(tmp_path):
-    (tmp_path / "unset.hip").write_text("""#include "groups.h"
+    (tmp_path / "unset.hip").write_text("""#include "groups/cooperative_groups.h"
     namespace cg = astport::cooperative_groups;
     #define KERNEL(name, shuffle) extern "C" __global__ void name(int* data) { \\
       int value; if (threadIdx.x == 0) value = atomicExch(data, 1); data[threadIdx.x + 1] = shuffle; }
@@ -89,10 +91,10 @@ def test_the_optimiser_keeps_a_branch_that_sets_the_value_in_one_lane(tmp_path):
 def test_units_of_both_widths_link_into_one_program(tmp_path):
     ask = "int width = 0; (void)astport::device_get_attribute(&width, hipDeviceAttributeWarpSize, 0);"
     (tmp_path / "native.hip").write_text(
-        f'#define ASTPORT_NATIVE_WARP\n#include "warp_size.h"\nint native() {{ {ask} return width; }}\n'
+        f'#define ASTPORT_NATIVE_WARP\n#include "warp/size.h"\nint native() {{ {ask} return width; }}\n'
     )
     (tmp_path / "main.hip").write_text(
-        '#include <cstdio>\n#include "warp_size.h"\n'
+        '#include <cstdio>\n#include "warp/size.h"\n'
         f'int native();\nint main() {{ {ask} printf("%d %d", width, native()); }}\n'
     )
     assert simulate([tmp_path / "main.hip", tmp_path / "native.hip"], INCLUDE, "-fno-inline") == "32 64"

@@ -1,4 +1,4 @@
-// warp.h and warp_cub.h against the definitions in the PTX manual and CUB's.
+// warp/intrinsics.h and warp/cub_lanes.h against the definitions in the PTX manual and CUB's.
 #include <hip/hip_bf16.h>
 #include <hip/hip_fp16.h>
 
@@ -7,7 +7,7 @@
 #include <type_traits>
 
 #include "lanes.h"
-#include "warp_cub.h"
+#include "warp/cub_lanes.h"
 
 using namespace astport;
 

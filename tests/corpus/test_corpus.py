@@ -53,9 +53,9 @@ def test_port_is_as_expected(case, tmp_path):
 
 @each_case
 def test_precompiled_headers_and_cache_change_nothing(case, tmp_path):
-    from astport.compdb import load_project
-    from astport.config import resolve
-    from astport.project.planner import make_plan
+    from astport.inputs import load_project
+    from astport.inputs.config import resolve
+    from astport.planning.planner import make_plan
 
     settings = {"out": tmp_path, **settings_of(case)}
     flags = settings.pop("flags", [])

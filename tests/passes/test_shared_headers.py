@@ -69,12 +69,12 @@ def test_the_headers_work_with_hip_7_and_beside_macros(tmp_path):
     text = """
         #include <hip/hip_runtime.h>
         #define max(a, b) 0
-        #include "min_max.h"
+        #include "math/min_max.h"
         #undef max
-        #include "cub_extras.h"
-        #include "index.h"
-        #include "narrow.h"
-        #include "uninitialized.h"
+        #include "libraries/cub_utilities.h"
+        #include "vectors/builtin_index.h"
+        #include "language/narrowing.h"
+        #include "memory/uninitialized.h"
         __device__ int ASTPORT_PREFERRED operator*(float2, float2) { return 1; }
         __global__ void kernel(float2* z, int* out) {
           __shared__ astport::uninitialized<dim3> shape;

@@ -3,12 +3,12 @@ from pathlib import Path
 import pytest
 
 import astport
-from astport.catalog import Catalog
-from astport.options import Options
+from astport.model.options import Options
 from astport.semantics.platforms import Platforms
 from astport.semantics.setting import Target
 from astport.semantics.warp_width import native_evidence
-from astport.syntax import Source
+from astport.target.catalog import Catalog
+from astport.text import Source
 
 
 def evidence(text, amd_macros=()):

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from astport.ptx import forms
-from astport.ptx.lowering import is_ptx, lower, main_instruction
-from astport.ptx.parser import (
+from astport.passes.assembly import forms
+from astport.passes.assembly.lowering import is_ptx, lower, main_instruction
+from astport.passes.assembly.parser import (
     Address,
     Argument,
     Instruction,

@@ -8,12 +8,12 @@ import pytest
 from support.hip import COMPAT, compile_hip, needs_hip, simulate
 from support.ptx import INTEGER_INSTRUCTIONS, port, read
 
-from astport.ptx import forms
-from astport.ptx.lowering import lower
+from astport.passes.assembly import forms
+from astport.passes.assembly.lowering import lower
 
 pytestmark = needs_hip
 
-HEADERS = "".join(f'#include "{path.name}"\n' for path in sorted(COMPAT.glob("ptx_*.h")))
+HEADERS = "".join(f'#include "ptx/{path.name}"\n' for path in sorted(COMPAT.glob("ptx/*.h")))
 REGISTERS = {"16": ("h", "unsigned short"), "32": ("r", "unsigned"), "64": ("l", "unsigned long long")}
 
 

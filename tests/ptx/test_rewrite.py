@@ -1,7 +1,7 @@
 import pytest
 from support.ptx import port
 
-from astport.ptx.parser import Untranslatable
+from astport.passes.assembly.parser import Untranslatable
 
 
 @pytest.mark.parametrize(

@@ -9,9 +9,9 @@ from markdown_it import MarkdownIt
 from support.trees import commit_all, make_tree
 from support.views import toy_plan
 
-from astport.errors import InputError
 from astport.model import Severity, Usage
-from astport.project import baseline
+from astport.model.errors import InputError
+from astport.output import baseline
 from astport.report.audit import Audit, html, markdown, sarif, text
 from astport.report.audit import json as json_view
 from astport.report.audit.result import share

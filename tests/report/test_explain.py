@@ -2,7 +2,7 @@ import pytest
 from support.command import astport
 from support.trees import make_tree
 
-from astport.codes import CODES
+from astport.model.codes import CODES
 from scripts.findings_page import FINDINGS_PAGE, findings_page
 
 
@@ -13,7 +13,7 @@ from scripts.findings_page import FINDINGS_PAGE, findings_page
         ("cudaMalloc()", "cudaError_t cudaMalloc(void **, size_t)"),
         ("<cuda_fp16.h>", "hip/hip_fp16.h"),
         ("cudaGraphicsVDPAURegisterVideoSurface", "reports HIP_UNSUPPORTED"),
-        ("__shfl_sync", "astport_compat/warp.h"),
+        ("__shfl_sync", "astport_compat/warp/intrinsics.h"),
         ("tex2D", "ARCH_UNSUPPORTED"),
         ("multiProcessorCount", "cudaDeviceProp::multiProcessorCount"),
         ("hipMemcpy", "cudaMemcpy\n"),

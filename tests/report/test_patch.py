@@ -13,8 +13,8 @@ from support.trees import commit_all, make_tree, snapshot
 from support.views import changes_of, toy_plan
 
 from astport.model import Edit, Fix
-from astport.port_plan import FilePlan, Verdict
-from astport.project.apply import apply, check, preview
+from astport.model.plan import FilePlan, Verdict
+from astport.output.apply import apply, check, preview
 from astport.report.preview import unified
 from astport.report.preview.change import Change
 from astport.report.preview.lines import differing

@@ -4,7 +4,7 @@ from support.renaming import edit
 from support.trees import make_tree
 from support.views import changes_of, toy_plan
 
-from astport.project.apply import apply
+from astport.output.apply import apply
 from astport.report import graph
 from astport.report.preview import json as json_view
 from astport.report.preview import side_by_side

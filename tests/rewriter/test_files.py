@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from support.trees import make_tree, snapshot
 
-from astport.errors import WriteError
+from astport.model.errors import WriteError
 from astport.rewriter.files import draft_of, write_atomically
 
 

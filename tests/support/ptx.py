@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from astport.ptx.lowering import lower
-from astport.ptx.rewrite import rewrite
-from astport.ptx.statement import find_statements
-from astport.syntax import Source
+from astport.passes.assembly.lowering import lower
+from astport.passes.assembly.rewrite import rewrite
+from astport.passes.assembly.statement import find_statements
+from astport.text import Source
 
 
 def port(text: str) -> str:

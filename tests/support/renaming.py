@@ -3,8 +3,8 @@
 import json
 from pathlib import Path
 
-from astport.options import Options
-from astport.port_plan import FilePlan, Plan, Verdict
+from astport.model.options import Options
+from astport.model.plan import FilePlan, Plan, Verdict
 
 COMPAT_TEXT = b"// compat\n"
 

@@ -6,12 +6,11 @@ from pathlib import Path
 
 from support.renaming import renaming_plan
 
-from astport import codes
-from astport.model import Edit, Fix, Span, Usage
-from astport.port_plan import FilePlan, Plan
-from astport.project.apply import preview
+from astport.model import Edit, Fix, Span, Usage, codes
+from astport.model.plan import FilePlan, Plan
+from astport.output.apply import preview
 from astport.report.preview.change import changes
-from astport.syntax import Source
+from astport.text import Source
 
 FLAGGED = {b"noTwin": codes.HIP_UNSUPPORTED, b"dlsym": codes.FALLBACK_TAKEN}
 

@@ -8,9 +8,9 @@ from support.command import astport
 from support.trees import make_tree
 
 from astport import twins
-from astport.project.twins.functions import functions
-from astport.project.twins.live import LiveSource
-from astport.project.twins.pairing import pair
+from astport.twins.functions import functions
+from astport.twins.live import LiveSource
+from astport.twins.pairing import pair
 
 CUDA = """#include <cuda_runtime.h>
 #include "cuda_helper.h"

@@ -7,16 +7,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from astport.compdb.command import HEADER_SUFFIXES, SOURCE_SUFFIXES
-from astport.config import StrPath, resolve
-from astport.errors import InputError, WriteError
+from astport.inputs.config import StrPath, resolve
 from astport.integrations.torch import messages
 from astport.integrations.torch import result as statuses
 from astport.integrations.torch.porter import Cleaner, Porter
 from astport.integrations.torch.record import Job, Record
 from astport.integrations.torch.result import HipifyResult, has_marker
 from astport.integrations.torch.scope import Scope, sort_folders
-from astport.options import Options
+from astport.model.command import HEADER_SUFFIXES, SOURCE_SUFFIXES
+from astport.model.errors import InputError, WriteError
+from astport.model.options import Options
 
 
 def hipify(

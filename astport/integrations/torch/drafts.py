@@ -9,29 +9,28 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from astport import codes
-from astport.cache import digest
-from astport.closure import reachable
-from astport.compdb import Command, Project
-from astport.compdb.folder import file_command
-from astport.compdb.reader import CommandReader
-from astport.errors import InputError
+from astport.analysis.snapshot import Evidence, Snapshot
+from astport.inputs import Command, Project
+from astport.inputs.folder import file_command
+from astport.inputs.reader import CommandReader
 from astport.integrations.torch.layouts import InTree
 from astport.integrations.torch.record import Job, Record, Remark
 from astport.integrations.torch.result import MARKER, has_marker
 from astport.integrations.torch.scope import packages_of
-from astport.model import Severity, display
-from astport.options import Options
+from astport.model import Severity, codes, display
+from astport.model.closure import reachable
+from astport.model.errors import InputError
+from astport.model.options import Options
+from astport.model.plan import FilePlan, Plan
+from astport.model.stamps import digest
 from astport.passes import launch
 from astport.passes.base import RUNTIME
-from astport.port_plan import FilePlan, Plan
-from astport.profile import load_profile
-from astport.project.planner import plan_with_evidence
-from astport.project.snapshot import Evidence, Snapshot
-from astport.project.target import load_catalog
-from astport.syntax import Source
-from astport.syntax.chevrons import find_chevrons
-from astport.syntax.tokens import BOM
+from astport.planning.planner import plan_with_evidence
+from astport.target.profile import load_profile
+from astport.target.target import load_catalog
+from astport.text import Source
+from astport.text.chevrons import find_chevrons
+from astport.text.tokens import BOM
 
 _DEVICE_CODE = re.compile(rb"__(global|device|shared|constant)__|threadIdx")
 # What cpp_extension gives every compiler.
@@ -116,7 +115,7 @@ def _contents(
     copies: dict[str, str], job: Job, files: dict[str, FilePlan], plan: Plan, layout: InTree
 ) -> dict[str, bytes]:
     folders = {layout.compat_folder(path) for path in copies}
-    contents = {str(path): text for path, text in plan.generated.items() if str(path.parent) in folders}
+    contents = {str(path): text for path, text in plan.generated.items() if str(path.parents[1]) in folders}
     for path, copy in sorted(copies.items(), key=lambda pair: pair[0] in job.files):
         if copy in contents:
             raise InputError(f"{path} and another file would both be hipified to {copy}. Rename one")

@@ -6,9 +6,9 @@ import os
 from dataclasses import dataclass, field
 from typing import ClassVar
 
-from astport.includes.layout import Beside
 from astport.integrations.torch.scope import Scope
-from astport.port_plan import COMPAT_FOLDER
+from astport.model.plan import COMPAT_FOLDER
+from astport.planning.layout import Beside
 
 # Outside extension mode, hipify rewrites these folders of PyTorch's own repository where they are.
 _IN_PLACE = ("torch/", "third_party/nvfuser/", "tools/autograd/templates/")

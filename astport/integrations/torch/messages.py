@@ -5,10 +5,9 @@ from __future__ import annotations
 import sys
 from collections.abc import Mapping, Sequence
 
-from astport import codes
 from astport.integrations.torch.record import Remark
 from astport.integrations.torch.result import HipifyResult
-from astport.model import Severity
+from astport.model import Severity, codes
 from astport.report.words import printable
 
 _MOST_SHOWN = 10

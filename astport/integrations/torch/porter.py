@@ -12,20 +12,21 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
-from astport import codes
-from astport.cache import cache_home, key_of, open_cache
-from astport.errors import WriteError
+from astport.analysis.cache import cache_home, open_cache
+from astport.analysis.snapshot import Snapshot
 from astport.integrations.torch.layouts import Elsewhere, InTree
 from astport.integrations.torch.record import Job, Record, records_above
 from astport.integrations.torch.result import has_marker
 from astport.integrations.torch.scope import Scope
-from astport.options import Options
-from astport.paths import MAPPINGS, PACKAGE
-from astport.port_plan import COMPAT_FOLDER, STATE_FOLDER
-from astport.profile import Naming, load_profile
-from astport.project.snapshot import Snapshot
+from astport.model import codes
+from astport.model.errors import WriteError
+from astport.model.options import Options
+from astport.model.paths import MAPPINGS, PACKAGE
+from astport.model.plan import COMPAT_FOLDER, STATE_FOLDER
+from astport.model.stamps import key_of
 from astport.rewriter.files import alone_in, write_atomically
-from astport.rocm import installed_rocm
+from astport.target.profile import Naming, load_profile
+from astport.target.rocm import installed_rocm
 
 if TYPE_CHECKING:
     from astport.integrations.torch.drafts import Draft

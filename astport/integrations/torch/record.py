@@ -14,12 +14,12 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from astport.cache import key_of
-from astport.compdb.project import holds_anything
+from astport.analysis.snapshot import Evidence
+from astport.inputs.project import holds_anything
 from astport.integrations.torch.scope import Scope, packages_of
-from astport.port_plan import STATE_FOLDER
-from astport.project.snapshot import Evidence
-from astport.toolchain import is_installed
+from astport.model.plan import STATE_FOLDER
+from astport.model.stamps import key_of
+from astport.target.toolkit import is_installed
 
 FORMAT_VERSION = 1
 _PREFIX = "hipify-"

@@ -10,7 +10,7 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 
 from astport.integrations.torch.result import has_marker
-from astport.port_plan import COMPAT_FOLDER, STATE_FOLDER
+from astport.model.plan import COMPAT_FOLDER, STATE_FOLDER
 
 _SKIPPED_AT_THE_TOP = (".git", "build", "third_party")
 _PACKAGE = re.compile(r".*/(?:site|dist)-packages/[^/]+")

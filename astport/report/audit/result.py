@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from astport.model import Finding, Severity, Usage
-from astport.port_plan import Plan
+from astport.model.plan import Plan
 from astport.report.words import counted
 
 _Key = TypeVar("_Key")

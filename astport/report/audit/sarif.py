@@ -10,9 +10,9 @@ from pathlib import Path
 from urllib.parse import quote
 
 from astport import __version__
-from astport.codes import CODES
 from astport.model import Finding, Severity
-from astport.project.baseline import fingerprint, top_of
+from astport.model.codes import CODES
+from astport.output.baseline import fingerprint, top_of
 from astport.report.audit.result import Audit, marked
 from astport.report.words import relative
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from astport.model import Fix, Span, display
-from astport.port_plan import FilePlan, Plan
+from astport.model.plan import FilePlan, Plan
 from astport.report.preview.lines import Block, differing, split_lines
 from astport.rewriter.merge import ordered_edits
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from astport.model import Finding, Fix, display
-from astport.port_plan import Plan
+from astport.model.plan import Plan
 from astport.report.audit.result import marked, severity_counts
 from astport.report.page import render_page
 from astport.report.preview.change import Change, Line

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from astport.model import display
-from astport.port_plan import Plan
+from astport.model.plan import Plan
 from astport.report.audit.json import finding_record
 from astport.report.preview.change import Change, Mark, Side
 from astport.report.words import relative

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
-from astport.port_plan import Plan
+from astport.model.plan import Plan
 from astport.report.preview.change import Change, Line
 from astport.report.preview.lines import hunks
 from astport.report.terminal import TAB_SIZE, Terminal, cell_width, joined

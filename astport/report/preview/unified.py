@@ -9,8 +9,8 @@ from functools import cache
 from pathlib import Path
 
 from astport.model import display
-from astport.port_plan import STATE_FOLDER, Plan
-from astport.project.git import work_tree
+from astport.model.plan import STATE_FOLDER, Plan
+from astport.output.git import work_tree
 from astport.report.preview.change import Change
 from astport.report.preview.lines import Block, differing, hunks, split_lines
 from astport.report.terminal import Terminal, joined

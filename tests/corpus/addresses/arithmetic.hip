@@ -3,7 +3,7 @@
 #include <sstream>
 #include <vector>
 #include <hip/hip_runtime.h>
-#include "astport_compat/address.h"
+#include "astport_compat/runtime/pointer_arithmetic.h"
 
 #define ALIGNED(address) (((address) + 255) & ~255ull)
 #define EXPECT(condition) ok = ok && (condition)

@@ -1,5 +1,5 @@
 #include <hip/hip_runtime.h>
-#include "astport_compat/runtime_overloads.h"
+#include "astport_compat/runtime/call_adapters.h"
 
 template <typename T> T aligned(T value, size_t step) { return (value + step - 1) / step * step; }
 

@@ -1,5 +1,5 @@
 #include <hip/hip_runtime.h>
-#include "astport_compat/launch_bounds.h"
+#include "astport_compat/device/launch_bounds.h"
 #define THREADS 128
 #define BOUNDS THREADS, 4
 #define KERNEL(...) __global__ void __launch_bounds__(ASTPORT_FROM_CUDA_BOUNDS(__VA_ARGS__))

@@ -1,7 +1,7 @@
 #include <hip/hip_runtime.h>
 #include <hip/hip_bf16.h>
 #include <hip/hip_fp16.h>
-#include "astport_compat/half_is_no_number.h"
+#include "astport_compat/half/allow_math_overloads.h"
 
 __device__ half max(half a, half b) { return __hgt(a, b) ? a : b; }
 __device__ __hip_bfloat16 pow(__hip_bfloat16 a, __hip_bfloat16 b) { return powf(a, b); }

@@ -3,10 +3,10 @@
 #define __CUDA_NO_BFLOAT162_OPERATORS__
 #include <hip/hip_bf16.h>
 #include <hip/hip_fp16.h>
-#include "astport_compat/half_convert.h"
-#include "astport_compat/half_math.h"
-#include "astport_compat/half_operators.h"
-#include "astport_compat/operators.h"
+#include "astport_compat/half/arithmetic.h"
+#include "astport_compat/half/comparison_operators.h"
+#include "astport_compat/half/conversions.h"
+#include "astport_compat/language/preferred_overloads.h"
 
 __device__ half ASTPORT_PREFERRED operator+(const half& a, const half& b) { return astport::hadd_sat(a, b); }
 __device__ bool ASTPORT_PREFERRED operator<=(const half& a, const half& b) { return __hleu(a, b); }

@@ -1,8 +1,8 @@
 #include <hip/hip_runtime.h>
-#include "astport_compat/cuda_target.h"
-#include "astport_compat/leaked_macros.h"
-#include "astport_compat/more_overloads.h"
-#include "astport_compat/operators.h"
+#include "astport_compat/device/intrinsic_overloads.h"
+#include "astport_compat/language/preferred_overloads.h"
+#include "astport_compat/runtime/cuda_target.h"
+#include "astport_compat/runtime/undefine_macros.h"
 #include <cstdio>
 
 constexpr unsigned MASK1 = 0xf, MASK2 = 0xf0;

@@ -1,5 +1,5 @@
 #include <hip/hip_runtime.h>
-#include "astport_compat/narrow.h"
+#include "astport_compat/language/narrowing.h"
 #include <cstdint>
 #include <cstdio>
 #include <vector>

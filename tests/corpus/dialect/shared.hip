@@ -1,5 +1,5 @@
 #include <hip/hip_runtime.h>
-#include "astport_compat/uninitialized.h"
+#include "astport_compat/memory/uninitialized.h"
 #include <cstdio>
 
 struct Sum { int value = 0; };

@@ -1,5 +1,5 @@
 #include <hip/hip_runtime.h>
-#include "astport_compat/to_dim3.h"
+#include "astport_compat/vectors/dim3_conversions.h"
 __global__ void tick() {}
 typedef dim3 Shape;
 struct Plan { dim3 grid; int threads; dim3 block() const { return dim3(threads); } };

@@ -1,5 +1,5 @@
 #include <hip/hip_runtime.h>
-#include "astport_compat/cuda_target.h"
+#include "astport_compat/runtime/cuda_target.h"
 #include <cstdio>
 
 __device__ unsigned newest(unsigned x) {

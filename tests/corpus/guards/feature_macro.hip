@@ -1,6 +1,6 @@
 #include <hip/hip_runtime.h>
-#include "astport_compat/cuda_target.h"
-#include "astport_compat/warp.h"
+#include "astport_compat/runtime/cuda_target.h"
+#include "astport_compat/warp/intrinsics.h"
 #if defined(__HIP_DEVICE_COMPILE__) && ASTPORT_CUDA_ARCH >= 750
 #define CAN_TRANSPOSE
 #define HAS_LAYOUT

@@ -1,6 +1,6 @@
 #include <hip/hip_runtime.h>
 #include <hiprand/hiprand.h>
-#include "astport_compat/library_versions.h"
+#include "astport_compat/libraries/versions.h"
 
 #ifdef MIOPEN_GUARD_MIOPEN_H_
 #error cuDNN is not included

@@ -1,7 +1,7 @@
 // options: flags=["-arch=sm_75"]
 #include <cstdio>
 #include <hip/hip_runtime.h>
-#include "astport_compat/cuda_target.h"
+#include "astport_compat/runtime/cuda_target.h"
 
 #ifdef __HIPCC__
 #define BOTH __host__ __device__

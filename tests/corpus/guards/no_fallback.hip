@@ -1,6 +1,6 @@
 #include <hip/hip_runtime.h>
-#include "astport_compat/cuda_target.h"
-#include "astport_compat/device.h"
+#include "astport_compat/device/scalar_intrinsics.h"
+#include "astport_compat/runtime/cuda_target.h"
 #include <cassert>
 #include <cstdio>
 #define NO_DEVICE_CODE do { printf("unsupported"); astport::trap(); } while (0)

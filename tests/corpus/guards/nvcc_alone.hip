@@ -1,5 +1,5 @@
 #include <hip/hip_runtime.h>
-#include "astport_compat/cuda_target.h"
+#include "astport_compat/runtime/cuda_target.h"
 #ifdef __NVCC__
 #pragma nv_diag_suppress 177
 #endif

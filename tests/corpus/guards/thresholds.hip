@@ -1,6 +1,6 @@
 // options: flags=["-arch=sm_80"]
 #include <hip/hip_runtime.h>
-#include "astport_compat/cuda_target.h"
+#include "astport_compat/runtime/cuda_target.h"
 #define TURING 750
 #define HOPPER (900)
 

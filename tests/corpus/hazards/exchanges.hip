@@ -1,5 +1,5 @@
 #include <hip/hip_runtime.h>
-#include "astport_compat/warp.h"
+#include "astport_compat/warp/intrinsics.h"
 __device__ void unrolled(volatile float* sums, int tid) {
   sums[tid] += sums[tid + 32];
   sums[tid] += sums[tid + 16];  // expect: WARP_SYNCHRONOUS

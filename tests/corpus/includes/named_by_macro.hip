@@ -4,7 +4,7 @@
 #include HALF_HEADER
 #include OTHER_HEADER
 
-#if __has_include(<hip/hip_bf16.h>) && __has_include(<hip/hip_runtime.h>) && __has_include("astport_compat/cuda_atomic.h")
+#if __has_include(<hip/hip_bf16.h>) && __has_include(<hip/hip_runtime.h>) && __has_include("astport_compat/libcudacxx/atomic.h")
 __global__ void clear(__half* value) { *value = __float2half(0); }
 #else
 #error the twins are there

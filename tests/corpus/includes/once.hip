@@ -6,7 +6,7 @@
 #include <hip/hip_fp16.h>
 #include <hip/hip_runtime.h>
   // the runtime
-#include "astport_compat/warp.h"
+#include "astport_compat/warp/intrinsics.h"
 #ifdef WITH_BLAS
 #  include <hipblas/hipblas.h>
 #endif

@@ -1,7 +1,7 @@
 #include <hip/hip_runtime.h>
 #include <hip/hip_bf16.h>
 #include <hip/hip_fp16.h>
-#include "astport_compat/bfloat16_convert.h"
+#include "astport_compat/half/bfloat16_conversions.h"
 
 __global__ void kernel(__hip_bfloat16* wide, half* narrow, size_t count, long long offset) {
   wide[0] = static_cast<__hip_bfloat16>(astport::ull2bfloat16_rn(count + 1));

@@ -2,8 +2,8 @@
 #include <cstdio>
 #include <hip/hip_bf16.h>
 #include <hip/hip_fp16.h>
-#include "astport_compat/bfloat16_convert.h"
-#include "astport_compat/half_operators.h"
+#include "astport_compat/half/bfloat16_conversions.h"
+#include "astport_compat/half/comparison_operators.h"
 
 template <typename T>
 __device__ bool unordered(T a, T b) {

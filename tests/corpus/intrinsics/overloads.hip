@@ -2,15 +2,15 @@
 #include <cstdio>
 #include <hip/hip_fp16.h>
 #include <hip/hip_bf16.h>
-#include "astport_compat/async_copy.h"
-#include "astport_compat/address_space.h"
-#include "astport_compat/bfloat16_convert.h"
-#include "astport_compat/cache_hints.h"
-#include "astport_compat/device.h"
-#include "astport_compat/half_convert.h"
-#include "astport_compat/more_math.h"
-#include "astport_compat/more_overloads.h"
-#include "astport_compat/scoped_atomics.h"
+#include "astport_compat/memory/async_copy.h"
+#include "astport_compat/device/intrinsic_overloads.h"
+#include "astport_compat/device/scalar_intrinsics.h"
+#include "astport_compat/half/bfloat16_conversions.h"
+#include "astport_compat/half/conversions.h"
+#include "astport_compat/math/host_and_float_overloads.h"
+#include "astport_compat/memory/address_spaces.h"
+#include "astport_compat/memory/cache_hints.h"
+#include "astport_compat/memory/scoped_atomics.h"
 
 struct Totals {
   __half halves[2];

@@ -1,5 +1,5 @@
 #include <hip/hip_runtime.h>
-#include "astport_compat/more_overloads.h"
+#include "astport_compat/device/intrinsic_overloads.h"
 #include <cstdio>
 
 template <int A, int B> struct Sum { static constexpr int value = A + B; };

@@ -2,10 +2,10 @@
 #include <cstdio>
 #include <new>
 
-#include "astport_compat/groups.h"
-#include "astport_compat/cuda_atomic.h"
-#include "astport_compat/cuda_barrier.h"
-#include "astport_compat/cuda_std.h"
+#include "astport_compat/groups/cooperative_groups.h"
+#include "astport_compat/libcudacxx/atomic.h"
+#include "astport_compat/libcudacxx/barrier.h"
+#include "astport_compat/libcudacxx/std.h"
 
 namespace lib = astport::cuda_std;
 

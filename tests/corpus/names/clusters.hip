@@ -1,5 +1,5 @@
 #include <hip/hip_runtime.h>
-#include "astport_compat/groups.h"
+#include "astport_compat/groups/cooperative_groups.h"
 
 namespace cg = astport::cooperative_groups;
 

@@ -1,6 +1,6 @@
 #include <hip/hip_runtime.h>
 #include <hipcub/hipcub.hpp>
-#include "astport_compat/cub_extras.h"
+#include "astport_compat/libraries/cub_utilities.h"
 #include <thrust/system/hip/error.h>
 #include <thrust/system/hip/execution_policy.h>
 #include <thrust/system_error.h>

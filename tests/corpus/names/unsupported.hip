@@ -1,6 +1,6 @@
 #include <hip/hip_runtime.h>
 #include <mma.h>  // expect: HIP_UNSUPPORTED
-#include "astport_compat/cuda_target.h"
+#include "astport_compat/runtime/cuda_target.h"
 
 __global__ void multiply() {
   nvcuda::wmma::fragment<nvcuda::wmma::accumulator, 16, 16, 16, float> sum;  // expect: HIP_UNSUPPORTED

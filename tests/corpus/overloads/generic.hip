@@ -1,5 +1,5 @@
 #include <hip/hip_runtime.h>
-#include "astport_compat/operators.h"
+#include "astport_compat/language/preferred_overloads.h"
 #include <cstdio>
 
 struct Own { float x, y; };

@@ -1,7 +1,7 @@
 #include <hip/hip_runtime.h>
 #include <math.h>
-#include "astport_compat/min_max.h"
-#include "astport_compat/operators.h"
+#include "astport_compat/language/preferred_overloads.h"
+#include "astport_compat/math/min_max.h"
 #include <algorithm>
 #include <cmath>
 #include <cstdio>

@@ -1,7 +1,7 @@
 #include <hip/hip_runtime.h>
 #include <cstdio>
 #include <hip/hip_complex.h>
-#include "astport_compat/operators.h"
+#include "astport_compat/language/preferred_overloads.h"
 
 #define BOTH inline __host__ __device__
 typedef float2 Complex;

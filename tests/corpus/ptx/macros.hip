@@ -1,8 +1,8 @@
 #include <hip/hip_runtime.h>
-#include "astport_compat/ptx_bits.h"
-#include "astport_compat/ptx_integer.h"
-#include "astport_compat/ptx_memory.h"
-#include "astport_compat/ptx_threads.h"
+#include "astport_compat/ptx/bit_fields.h"
+#include "astport_compat/ptx/integers.h"
+#include "astport_compat/ptx/memory.h"
+#include "astport_compat/ptx/threads.h"
 #include <cstdio>
 
 #define PTX(...) asm volatile(__VA_ARGS__)

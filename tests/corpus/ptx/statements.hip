@@ -1,12 +1,12 @@
 #include <hip/hip_runtime.h>
-#include "astport_compat/address_space.h"
-#include "astport_compat/ptx_bits.h"
-#include "astport_compat/ptx_float.h"
-#include "astport_compat/ptx_integer.h"
-#include "astport_compat/ptx_memory.h"
-#include "astport_compat/ptx_register.h"
-#include "astport_compat/ptx_threads.h"
-#include "astport_compat/warp_size.h"
+#include "astport_compat/memory/address_spaces.h"
+#include "astport_compat/ptx/bit_fields.h"
+#include "astport_compat/ptx/floats.h"
+#include "astport_compat/ptx/integers.h"
+#include "astport_compat/ptx/memory.h"
+#include "astport_compat/ptx/register.h"
+#include "astport_compat/ptx/threads.h"
+#include "astport_compat/warp/size.h"
 #include <cstdio>
 
 #define LOW_BITS(result, word, count) \

@@ -1,5 +1,5 @@
 #include <hip/hip_runtime.h>
-#include "astport_compat/ptx_threads.h"
+#include "astport_compat/ptx/threads.h"
 #define BINARY(name, result, a, b) asm(#name ".u32 %0, %1, %2;" : "=r"(result) : "r"(a), "r"(b))  // expect: INLINE_PTX
 
 __global__ void kernel(unsigned* data) {

@@ -1,9 +1,9 @@
 #include <hip/hip_runtime.h>
 #include <hip/hip_fp16.h>
 #include <hipblas/hipblas.h>
-#include "astport_compat/compute_type.h"
-#include "astport_compat/hipblas_v2.h"
-#include "astport_compat/library_versions.h"
+#include "astport_compat/libraries/blas_compute_type.h"
+#include "astport_compat/libraries/hipblas_v2.h"
+#include "astport_compat/libraries/versions.h"
 
 void multiply(hipblasHandle_t handle, int n, const half* a, half* c, const half** batch, half** results,
               hipDataType type, hipblasComputeType_t compute) {

@@ -1,7 +1,7 @@
 #include <hip/hip_runtime.h>
 #include <hip/hiprtc.h>
-#include "astport_compat/calling_convention.h"
-#include "astport_compat/runtime_overloads.h"
+#include "astport_compat/runtime/call_adapters.h"
+#include "astport_compat/runtime/calling_convention.h"
 
 __device__ float scale;
 __global__ void kernel(float*) {}

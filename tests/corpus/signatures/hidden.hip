@@ -1,5 +1,5 @@
 #include <hip/hip_runtime.h>
-#include "astport_compat/hidden_calls.h"
+#include "astport_compat/runtime/cxx_overloads.h"
 #define CALL(function, ...) (function(__VA_ARGS__) == hipSuccess)
 #define PASTED(name, ...) (hip##name(__VA_ARGS__) == hipSuccess)
 #define SET(...) hipFuncSetAttribute(__VA_ARGS__)

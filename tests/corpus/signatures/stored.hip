@@ -1,7 +1,7 @@
 #include <hip/hip_runtime.h>
 #include <hip/hip_fp16.h>
 #include <hipblas/hipblas.h>
-#include "astport_compat/taking_halves.h"
+#include "astport_compat/libraries/blas_half_pointers.h"
 
 #define CALL(function, ...) function(__VA_ARGS__)
 

@@ -1,6 +1,6 @@
 #include <hip/hip_runtime.h>
-#include "astport_compat/index.h"
-#include "astport_compat/vector_bindings.h"
+#include "astport_compat/vectors/builtin_index.h"
+#include "astport_compat/vectors/structured_bindings.h"
 #include <cstdio>
 
 __global__ void kernel(int* out) {

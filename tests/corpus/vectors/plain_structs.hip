@@ -1,6 +1,6 @@
 #include <hip/hip_runtime.h>
 #include <hip/hip_vector_types.h>
-#include "astport_compat/index.h"
+#include "astport_compat/vectors/builtin_index.h"
 
 void scale(float4* values);
 

@@ -1,6 +1,6 @@
 #include <hip/hip_runtime.h>
-#include "astport_compat/index.h"
-#include "astport_compat/to_dim3.h"
+#include "astport_compat/vectors/builtin_index.h"
+#include "astport_compat/vectors/dim3_conversions.h"
 #include <cstdio>
 
 __global__ void measure(unsigned* out) {

@@ -2,8 +2,8 @@
 #include <hip/hip_runtime.h>
 #include <cstdio>
 #include <hipcub/hipcub.hpp>
-#include "astport_compat/warp_cub.h"
-#include "astport_compat/warp_size.h"
+#include "astport_compat/warp/cub_lanes.h"
+#include "astport_compat/warp/size.h"
 
 namespace lib = hipcub;
 

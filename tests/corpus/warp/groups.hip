@@ -1,8 +1,8 @@
 // Only the namespace changes, however the code reaches it.
 #include <hip/hip_runtime.h>
-#include "astport_compat/groups.h"
-#include "astport_compat/groups_memcpy.h"
-#include "astport_compat/groups_reduce.h"
+#include "astport_compat/groups/cooperative_groups.h"
+#include "astport_compat/groups/memcpy_async.h"
+#include "astport_compat/groups/reduce.h"
 #include <cstdio>
 
 namespace coop = ::astport::cooperative_groups;

@@ -1,8 +1,8 @@
 // options: warp="native"
 #define ASTPORT_NATIVE_WARP
 #include <hip/hip_runtime.h>
-#include "astport_compat/device.h"
-#include "astport_compat/warp.h"
+#include "astport_compat/device/scalar_intrinsics.h"
+#include "astport_compat/warp/intrinsics.h"
 #include <cstdint>
 
 #define WARP_SIZE 32  // expect: ASSUMES_32_LANES

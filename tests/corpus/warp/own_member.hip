@@ -1,6 +1,6 @@
 // A project's own `warpSize` stays. Where no type tells the two apart, astport says so.
 #include <hip/hip_runtime.h>
-#include "astport_compat/warp_size.h"
+#include "astport_compat/warp/size.h"
 
 struct Layout {
   int warpSize;

@@ -1,6 +1,6 @@
 // The port does not define the project's switch, so its warps have 32 lanes.
 #include <hip/hip_runtime.h>
-#include "astport_compat/warp.h"
+#include "astport_compat/warp/intrinsics.h"
 #ifdef MYLIB_USE_ROCM
 #define WARP_SIZE 64  // expect: MIXED_WARP_WIDTHS
 #else

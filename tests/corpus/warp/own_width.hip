@@ -1,7 +1,7 @@
 // An AMD branch has the hardware's width, so the code around it keeps that width too.
 #define ASTPORT_NATIVE_WARP
 #include <hip/hip_runtime.h>
-#include "astport_compat/warp.h"
+#include "astport_compat/warp/intrinsics.h"
 #include <cstdio>
 
 #ifdef __HIP_PLATFORM_AMD__

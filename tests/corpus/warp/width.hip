@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <cstdio>
 #include <hip/hip_runtime.h>
-#include "astport_compat/warp.h"
-#include "astport_compat/warp_size.h"
+#include "astport_compat/warp/intrinsics.h"
+#include "astport_compat/warp/size.h"
 
 #define LANE (threadIdx.x % astport::warp_size)
 #define WIDTH_OF(pointer) astport::warp_width((pointer)->warpSize)

@@ -1,0 +1,123 @@
+"""Remembers work between runs. Whatever is missing or damaged is simply done again."""
+
+from __future__ import annotations
+
+import os
+import pickle
+import time
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from astport.model.paths import MAPPINGS, PACKAGE
+from astport.model.stamps import key_of, stamp
+
+SIZE_LIMIT = 2 << 30
+# What a concurrent run may be reading is spared, even if the cache is over its limit until later.
+_SPARED_SECONDS = 600
+
+
+def program_digest() -> str:
+    """Changes with astport's own code and catalog, so a working copy needs no new version number."""
+    return key_of(tree_digest(PACKAGE), tree_digest(MAPPINGS))
+
+
+@cache
+def tree_digest(root: Path) -> str:
+    stamps = []
+    for folder, subfolders, names in os.walk(root):
+        subfolders[:] = sorted(name for name in subfolders if name != "__pycache__")
+        stamps += [stamp(os.path.join(folder, name)) for name in sorted(names)]
+    return key_of(stamps)
+
+
+class Cache:
+    """A folder of files named by key. Each appears atomically, so concurrent runs need no lock."""
+
+    def __init__(self, folder: str) -> None:
+        self.folder = folder
+        self.has_grown = False
+
+    def path(self, name: str) -> str:
+        return f"{self.folder}/{name}"
+
+    def load(self, key: str) -> Any:
+        try:
+            with open(self.path(key), "rb") as file:
+                checksum, data = file.read(4), file.read()
+            self.touch(key)
+        except OSError:
+            return None
+        return pickle.loads(data) if checksum == _checksum(key, data) else None
+
+    def store(self, key: str, value: object) -> None:
+        data = pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
+        with suppress(OSError):
+            self.write(key, _checksum(key, data) + data)
+
+    def write(self, name: str, data: bytes) -> None:
+        draft = self.draft()
+        Path(draft).write_bytes(data)
+        os.replace(draft, self.path(name))
+        self.has_grown = True
+
+    def link(self, target: str) -> str:
+        """Another path for a file, whatever characters its own has."""
+        path = self.path(f"link-{key_of(target)}")
+        with suppress(FileExistsError):
+            os.symlink(target, path)
+        return path
+
+    def draft(self) -> str:
+        """A path to write to before renaming."""
+        return self.path(f"draft-{os.urandom(8).hex()}")
+
+    def touch(self, name: str) -> None:
+        """Marks a file as used. clang refuses a precompiled header whose base has a new modification time."""
+        path = self.path(name)
+        with suppress(OSError):
+            os.utime(path, ns=(time.time_ns(), os.stat(path).st_mtime_ns))
+
+    def prune(self, limit: int = SIZE_LIMIT) -> None:
+        """Drops the files that were used longest ago."""
+        with suppress(OSError):
+            paths = (f"{folder}/{name}" for folder, _, names in os.walk(self.folder) for name in names)
+            files = [(os.lstat(path), path) for path in paths]
+            excess = sum(status.st_size for status, _ in files) - limit
+            for status, path in sorted(files, key=lambda file: file[0].st_atime):
+                if excess <= 0 or status.st_atime > time.time() - _SPARED_SECONDS:
+                    break
+                os.unlink(path)
+                excess -= status.st_size
+
+
+def _checksum(key: str, data: bytes) -> bytes:
+    return zlib.crc32(data, zlib.crc32(key.encode())).to_bytes(4)
+
+
+def cache_home() -> str:
+    return os.path.abspath(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"))
+
+
+@contextmanager
+def open_cache(persistent: bool) -> Iterator[Cache]:
+    """The user's cache, or a temporary one if that is unwanted or cannot be written."""
+    folder = os.path.join(cache_home(), "astport")
+    with ExitStack() as cleanup:
+        if persistent:
+            with suppress(OSError):
+                os.makedirs(folder, mode=0o700, exist_ok=True)
+        # Entries are pickles, so only a folder of the user's own is trusted.
+        if not (persistent and os.access(folder, os.W_OK) and os.stat(folder).st_uid == os.getuid()):
+            from tempfile import TemporaryDirectory
+
+            folder = cleanup.enter_context(TemporaryDirectory(prefix="astport-"))
+        opened = Cache(folder)
+        yield opened
+        # Pruning reads the whole folder, and could drop nothing that is new since the last time.
+        if opened.has_grown and stamp(opened.path("pruned"))[2] / 1e9 < time.time() - _SPARED_SECONDS:
+            opened.store("pruned", None)
+            opened.prune()

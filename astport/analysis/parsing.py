@@ -1,0 +1,295 @@
+"""Gets each unit's typed facts: from the cache, or by a parse in a worker."""
+
+from __future__ import annotations
+
+import os
+import pickle
+import re
+import zlib
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+from importlib import import_module
+from pathlib import Path
+from typing import NamedTuple
+
+from astport.analysis.pool import Failure
+from astport.analysis.precompiled import Share, share_headers
+from astport.analysis.requests import Requests, macro_name
+from astport.analysis.resolver import Resolver
+from astport.analysis.scan import Scans
+from astport.analysis.session import Session
+from astport.analysis.units import Unit, follow_includes
+from astport.frontend.requests import Environment, Precompiled, UnitFacts, UnitRequest
+from astport.model.errors import SetupError
+from astport.model.stamps import Stamp, key_of
+from astport.target.toolkit import Toolkit, wheel_toolkit
+from astport.text.facts import Declaration, Diagnostic
+
+_IN_THE_PRELUDE = frozenset({"cuda_runtime.h", "cuda_runtime_api.h", "device_launch_parameters.h"})
+_CLASH = re.compile(r"redefinition|conflict|ambiguous|different")
+_PRECOMPILING_FIRST = 1 << 40
+_WEIGHT_OF_A_HEADER = 20_000  # in bytes of source that take as long to parse
+
+
+class Analysis(NamedTuple):
+    facts: dict[str, bytes]
+    declared: tuple[tuple[str, bool], ...]
+    computed_includes: tuple[tuple[str, str], ...]
+    cuda_version: int
+    has_driver_header: bool
+    stamps: tuple[Stamp, ...]  # of the installed headers that it read
+    shared_stamps: str  # the cache key under which those of its precompiled header are kept
+
+
+class Analyser:
+    def __init__(
+        self, session: Session, resolver: Resolver, scans: Scans, units: Sequence[Unit], *, precompile: bool
+    ) -> None:
+        self._units = units
+        self._session = session
+        self._resolver = resolver
+        self._scans = scans
+        self._requests = Requests(session, resolver, scans, units)
+        self._precompile = precompile
+        self._stale: dict[Unit, str] = {}
+        self._incomplete: list[Unit] = []
+        self._step: Callable[[], None] = lambda: None
+        self._shared_stamps_hold = cache(self._check_shared_stamps)
+
+    def analyse(self) -> None:
+        """A parse may find a header that a macro names. Its unit then goes round again."""
+        units, project_size = self._units, len(self._units)
+        while units:
+            wanted = [unit for unit in units if self._needs_parse(unit)]
+            self._incomplete = []
+            self._requests.divide_headers(wanted)
+            self._stale = {unit: key for unit in wanted if not self._recall(unit, key := self._key(unit))}
+            self._step = self._session.counter("Parsing", len(self._stale))
+            groups = defaultdict(list)
+            for unit in wanted if self._stale else ():
+                groups[self._requests.environment(unit)].append(unit)
+            for environment, members in groups.items():
+                given = _IN_THE_PRELUDE if environment.language == "cuda" else frozenset()
+                heavy = self._session.profile.heavy_headers
+                self._start(environment, share_headers(members, given, heavy, project_size=project_size), ())
+            self._session.pool.start()
+            if any(unit.reach.edges for unit in units):
+                import_module("networkx")  # for the include graph, while the workers parse
+            self._session.pool.finish()
+            units = self._incomplete
+            follow_includes(units, self._resolver, self._scans)
+
+    def _needs_parse(self, unit: Unit) -> bool:
+        scans = [self._scans[path] for path in unit.reach.files]
+        if (
+            unit.command.language == "hip"
+            or unit.command.is_loose
+            or self._session.profile.is_fenced(unit.source)
+            or self._session.snapshot.read(unit.source) is None
+            or scans[0].failure
+        ):
+            return False
+        return unit.command.language == "cuda" or any(scan.has_cuda for scan in scans)
+
+    def _key(self, unit: Unit) -> str:
+        session, reach = self._session, unit.reach
+        files = [(path, session.snapshot.digest(path)) for path in reach.files]
+        found = [edge.header for edge in reach.edges], [path for _, path in reach.outside]
+        return key_of(
+            "unit",
+            session.analysis_key,
+            self._requests.environment(unit),
+            self._requests.flags(unit),
+            unit.command.sm,
+            files,
+            found,
+        )
+
+    def _recall(self, unit: Unit, key: str) -> bool:
+        known: Analysis | None = self._session.cache.load(key)
+        if not (
+            known
+            and self._shared_stamps_hold(known.shared_stamps)
+            and self._session.snapshot.matches(known.stamps)
+        ):
+            return False
+        self._take(unit, known)
+        return True
+
+    def _check_shared_stamps(self, key: str) -> bool:
+        stamps = self._session.cache.load(key) if key else ()
+        return stamps is not None and self._session.snapshot.matches(stamps)
+
+    def _take(self, unit: Unit, analysis: Analysis) -> None:
+        unit.facts = analysis.facts
+        unit.declared = analysis.declared
+        unit.cuda_version = analysis.cuda_version
+        unit.has_driver_header = analysis.has_driver_header
+        news = [
+            (includer, header)
+            for includer, header in analysis.computed_includes
+            if header not in unit.computed_includes.get(includer, ())
+        ]
+        for includer, header in news:
+            unit.computed_includes.setdefault(includer, []).append(header)
+        if news:
+            self._incomplete.append(unit)
+
+    def _start(self, environment: Environment, share: Share, bases: tuple[Precompiled, ...]) -> None:
+        """Gets this share's precompiled header, if any unit below it has to be parsed."""
+        users = sum(unit in self._stale for unit in share.all_units())
+        if not users:
+            return
+        session = self._session
+        stand_ins = session.stand_ins
+        if not self._precompile or not (share.headers or environment.language == "cuda"):
+            self._go_on(environment, share, bases)
+            return
+        base = bases[-1] if bases else None
+        key = key_of(
+            "precompiled", session.frontend_key, stand_ins, environment, share.headers, base and base.path
+        )
+        known: Precompiled | None = session.cache.load(key)
+        if known and session.snapshot.matches(known.stamps) and _is_intact(known):
+            session.cache.touch(os.path.basename(known.path))
+            self._go_on(environment, share, (*bases, known))
+        else:
+            done = partial(self._precompiled, environment, share, bases, key)
+            session.pool.submit(
+                _precompile,
+                environment,
+                share.headers,
+                base,
+                stand_ins,
+                weight=_PRECOMPILING_FIRST + users,
+                done=done,
+            )
+
+    def _precompiled(
+        self,
+        environment: Environment,
+        share: Share,
+        bases: tuple[Precompiled, ...],
+        key: str,
+        result: Precompiled | str | Failure,
+    ) -> None:
+        if isinstance(result, Precompiled):
+            self._session.snapshot.note(result.stamps)
+            self._session.cache.store(key, result)
+            self._go_on(environment, share, (*bases, result))
+        elif share.headers:
+            self._go_on(environment, share, bases)
+        elif environment.toolkit != wheel_toolkit():
+            self._start(environment._replace(toolkit=wheel_toolkit()), share, ())
+        elif isinstance(result, str) and result.endswith("file not found"):
+            raise SetupError(
+                f"the C++ standard headers are missing ({result}). Install them, for example with "
+                "`apt install g++` or `dnf install gcc-c++`"
+            )
+        else:
+            for unit in share.all_units():
+                self._parse(unit, environment, ())
+
+    def _go_on(self, environment: Environment, share: Share, bases: tuple[Precompiled, ...]) -> None:
+        for child in share.children:
+            self._start(environment, child, bases)
+        for unit in share.units:
+            self._parse(unit, environment, bases)
+
+    def _parse(self, unit: Unit, environment: Environment, bases: tuple[Precompiled, ...]) -> None:
+        if unit not in self._stale:
+            return
+        session = self._session
+        request = self._requests.request(unit, environment)
+        flags, files = request.flags, request.files
+        prelude = bases[0] if bases and not bases[0].headers and _suits(bases[0], unit, flags) else None
+        base = next((base for base in reversed(bases) if _suits(base, unit, flags)), None)
+        unshared = unit.reach.always.keys() - set(base.headers if base else ())
+        weight = len(files[0].text) + _WEIGHT_OF_A_HEADER * len(unshared)
+        done = partial(self._parsed, unit, base)
+        session.pool.submit(_analyse, request, base, prelude, session.stand_ins, weight=weight, done=done)
+
+    def _parsed(self, unit: Unit, base: Precompiled | None, result: Analysis | Failure) -> None:
+        self._step()
+        if isinstance(result, Failure):
+            unit.failure = result.reason
+            return
+        session = self._session
+        if base:
+            result = result._replace(shared_stamps=key_of("stamps", base.path))
+            if not self._shared_stamps_hold(result.shared_stamps):
+                session.cache.store(result.shared_stamps, base.stamps)
+                self._shared_stamps_hold.cache_clear()
+        session.snapshot.note(result.stamps)
+        session.cache.store(self._stale[unit], result)
+        self._take(unit, result)
+
+
+def _is_intact(precompiled: Precompiled) -> bool:
+    try:
+        return zlib.crc32(Path(precompiled.path).read_bytes()) == precompiled.checksum
+    except OSError:
+        return False
+
+
+def _suits(base: Precompiled, unit: Unit, flags: Sequence[str]) -> bool:
+    """Whether the unit defines no macro that would have changed these headers."""
+    earlier = {macro_name(flag) for flag in flags if flag.startswith(("-D", "-U"))}
+    earlier = earlier.union(*(unit.reach.always[header] for header in base.headers))
+    return earlier.isdisjoint(base.tested_macros)
+
+
+def _precompile(
+    session: Session,
+    environment: Environment,
+    headers: Sequence[str],
+    base: Precompiled | None,
+    stand_ins: str,
+) -> Precompiled | str:
+    from astport.frontend.parse import NoParse, precompile
+
+    try:
+        return precompile(environment, headers, base, stand_ins, session.cache)
+    except NoParse as error:
+        return str(error)
+
+
+def _analyse(
+    session: Session,
+    request: UnitRequest,
+    base: Precompiled | None,
+    prelude: Precompiled | None,
+    stand_ins: str,
+) -> Analysis | Failure:
+    from astport.frontend.parse import NoParse, parse_unit
+
+    # Precompiled headers come before the project's own text. If that order causes errors, do without.
+    attempts = list(dict.fromkeys((base, prelude)))
+    for attempt in attempts:
+        try:
+            found = parse_unit(request, attempt, stand_ins, session.watched, session.cache)
+        except NoParse as error:
+            if attempt is attempts[-1]:
+                return Failure(str(error))
+            continue
+        errors = [fact for facts in found.facts.values() for fact in facts if isinstance(fact, Diagnostic)]
+        if not any(_CLASH.search(error.message) for error in errors):
+            break
+    return _analysis(found, request.environment.toolkit, attempt)
+
+
+def _analysis(found: UnitFacts, toolkit: Toolkit, base: Precompiled | None) -> Analysis:
+    facts = [fact for group in found.facts.values() for fact in group]
+    declared = {(fact.name, fact.is_global) for fact in facts if isinstance(fact, Declaration)}
+    headers = {path for path, _, _ in (*found.stamps, *(base.stamps if base else ()))}
+    lacks_a_header = any(isinstance(fact, Diagnostic) and fact.missing_header for fact in facts)
+    return Analysis(
+        facts={path: pickle.dumps(group) for path, group in found.facts.items() if group},
+        declared=tuple(sorted(declared)),
+        computed_includes=tuple((path, os.path.normpath(header)) for path, header in found.computed_includes),
+        cuda_version=toolkit.version,
+        has_driver_header=lacks_a_header or f"{toolkit.folders[0]}/cuda.h" in headers,
+        stamps=found.stamps,
+        shared_stamps="",
+    )

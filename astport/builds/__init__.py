@@ -1,0 +1,1 @@
+"""Writes what builds a port, from the plan's needs."""

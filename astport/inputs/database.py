@@ -1,0 +1,92 @@
+"""Reads a compile_commands.json. It is data: nothing that it names is ever run."""
+
+from __future__ import annotations
+
+import json
+import os
+from pathlib import Path
+
+from astport.inputs.reader import CommandReader, absolute
+from astport.inputs.words import compiler_calls, split_command
+from astport.model.command import Command
+from astport.model.errors import InputError
+
+DATABASE_NAME = "compile_commands.json"
+
+_LINKED_SUFFIXES = (".o", ".obj", ".a", ".so", ".lib")
+# Bear also records the calls that nvcc makes on its temporary files.
+_NVCC_TEMPORARY = "tmpxft_"
+
+
+def read_database(path: Path, reader: CommandReader | None = None) -> list[Command]:
+    """One command for each entry that compiles C, C++, CUDA or HIP."""
+    reader = reader or CommandReader()
+    commands = []
+    folder = str(path.parent)
+    for number, entry in enumerate(_entries(path), 1):
+        try:
+            command = _read_entry(entry, folder, reader)
+        except InputError as error:
+            raise InputError(f"{path}: entry {number}: {error}") from None
+        if command:
+            commands.append(command)
+    if not commands:
+        raise InputError(f"{path}: no entry compiles a CUDA, C or C++ source")
+    return commands
+
+
+def _entries(path: Path) -> list[object]:
+    try:
+        content = path.read_bytes()
+        if not content.strip():
+            raise InputError(f"{path}: the file is empty")
+        # CMake writes the bytes of paths and defines as they are, whatever their encoding.
+        entries = json.loads(content.decode(json.detect_encoding(content), "surrogateescape"))
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path}: not valid JSON, or cut short: {error}") from None
+    if not isinstance(entries, list):
+        raise InputError(f"{path}: a compile database is a JSON list of entries, and this is not a list")
+    return entries
+
+
+def _read_entry(entry: object, folder: str, reader: CommandReader) -> Command | None:
+    if not isinstance(entry, dict):
+        raise InputError('expected an object with "directory", "file" and "arguments" or "command"')
+    file, directory, words = _text(entry, "file"), _text(entry, "directory"), _words(entry)
+    if not file or file.endswith(_LINKED_SUFFIXES) or os.path.basename(file).startswith(_NVCC_TEMPORARY):
+        return None
+    directory = absolute(folder, directory)
+    for place, call in compiler_calls(words, directory):
+        if command := reader.read(call, place, file if place == directory else absolute(directory, file)):
+            return command
+    return None
+
+
+def _text(entry: dict[str, object], key: str) -> str:
+    value = entry.get(key)
+    if not isinstance(value, str):
+        raise InputError(f'"{key}" must be a string' if key in entry else f'"{key}" is missing')
+    return _checked(value, key)
+
+
+def _checked(text: str, key: str) -> str:
+    try:
+        if b"\0" not in os.fsencode(text):
+            return text
+    except UnicodeEncodeError:
+        pass
+    raise InputError(f'"{key}" holds a character that no path or argument can hold')
+
+
+def _words(entry: dict[str, object]) -> list[str]:
+    arguments = entry.get("arguments")
+    if arguments is None:
+        if "command" not in entry:
+            raise InputError('it has neither "arguments" nor "command"')
+        return split_command(_text(entry, "command"))
+    if not isinstance(arguments, list) or not all(isinstance(word, str) for word in arguments):
+        raise InputError('"arguments" must be a list of strings')
+    _checked("".join(arguments), "arguments")
+    return arguments

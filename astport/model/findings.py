@@ -1,0 +1,45 @@
+"""What astport tells the user: findings, usage counts and progress."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import NamedTuple
+
+from astport.model.edits import Span
+
+Progress = Callable[[str, int, int], None]  # the stage's name, how much of it is done, and its total
+
+
+class Severity(StrEnum):
+    BLOCKER = "blocker"
+    REVIEW = "review"
+    NOTE = "note"
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    code: str
+    severity: Severity
+    symbol: str
+    path: Path
+    span: Span
+    line: int  # from 1
+    column: int  # from 1, in characters of `source_line`
+    source_line: str
+    message: str
+    advice: str
+
+
+class Usage(NamedTuple):
+    """How many uses of one CUDA library a file has, and how many of them port by themselves."""
+
+    ported: int
+    total: int
+
+
+def display(text: bytes) -> str:
+    """Source bytes as text for people. Never written back to a source."""
+    return text.decode("utf-8-sig", "replace")

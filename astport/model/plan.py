@@ -1,0 +1,49 @@
+"""The one description of a port, from which it is written, previewed and audited."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+
+from astport.model import Finding, Fix, Severity, Usage
+from astport.model.options import Options
+
+COMPAT_FOLDER = "astport_compat"
+STATE_FOLDER = ".astport"
+
+
+class Verdict(StrEnum):
+    EDITED = "edited"  # it has edits of its own
+    INCLUDER = "includer"  # it includes, at some depth, a file that has
+    UNCHANGED = "unchanged"
+    EXCLUDED = "excluded"  # by --exclude
+
+
+@dataclass(frozen=True, slots=True)
+class FilePlan:
+    source: Path  # absolute, under the plan's root
+    output: Path | None  # absolute; None if the layout writes nothing for this file
+    is_unit: bool
+    verdict: Verdict
+    why: str  # the verdict's reason, in words
+    original: bytes
+    ported: bytes  # `original` with `fixes` applied
+    fixes: tuple[Fix, ...]  # in source order; none overlap
+    includes: tuple[Path, ...]  # the project files that it includes directly
+    uses: Mapping[str, Usage]  # by library
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    root: Path
+    out: Path  # holds the compat and state folders: --out for `mirror`, else the root
+    options: Options
+    files: tuple[FilePlan, ...]  # each unit and each project file that one reaches, sorted by source
+    generated: Mapping[Path, bytes]  # outputs with no source: compat headers and the ported database
+    findings: tuple[Finding, ...]  # sorted by file and position
+
+    @property
+    def blockers(self) -> tuple[Finding, ...]:
+        return tuple(finding for finding in self.findings if finding.severity is Severity.BLOCKER)

@@ -1,0 +1,1 @@
+"""Merges hand edits, writes a plan's outputs and keeps their record."""

@@ -1,0 +1,178 @@
+"""Writes a plan, or tells what writing it would do."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from astport.inputs import DATABASE_NAME
+from astport.inputs.record import RECORD_NAME, Entry, digest
+from astport.model.errors import InputError, WriteError
+from astport.model.plan import Plan
+from astport.output.changes import Action, Change, Survey
+from astport.output.destination import listing
+from astport.output.git import conflict_lines, unrecoverable
+from astport.rewriter.files import alone_in, draft_of, write_atomically
+
+
+class Conflict(NamedTuple):
+    path: Path
+    line: int  # from 1, in the output
+    message: str
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """What `apply` did, or what `check` found that it would do."""
+
+    written: tuple[Path, ...] = ()
+    unchanged: tuple[Path, ...] = ()  # up to date, with or without hand edits
+    merged: tuple[Path, ...] = ()  # written, and their hand edits kept
+    conflicts: tuple[Conflict, ...] = ()
+    removed: tuple[Path, ...] = ()
+    kept: tuple[Path, ...] = ()  # no longer part of the port, but edited by hand
+
+    @property
+    def stale(self) -> bool:
+        """Whether the port was out of step with its sources."""
+        return bool(self.written or self.merged or self.conflicts or self.removed)
+
+
+def apply(plan: Plan, *, force: bool = False) -> Outcome:
+    """Brings the outputs up to the plan. Every refusal is an InputError, raised before the first write.
+
+    `force` lets the in-place layout change files that git could not bring back.
+    """
+    if not os.path.isdir(plan.out):
+        _refuse_what_is_unsafe(Survey(plan), force)
+        try:
+            os.makedirs(os.path.realpath(plan.out), exist_ok=True)
+        except OSError as error:
+            raise WriteError(f"cannot make {plan.out}: {error.strerror}") from error
+    with alone_in(plan.out):
+        survey = Survey(plan)
+        _refuse_what_is_unsafe(survey, force)
+        _write(survey)
+    return _outcome(survey.changes, Action.WRITE, Action.MOVE)
+
+
+def check(plan: Plan) -> Outcome:
+    """What `apply` would do. Writes nothing."""
+    with alone_in(plan.out):
+        return _outcome(Survey(plan).changes, Action.WRITE)
+
+
+def preview(plan: Plan) -> dict[Path, bytes]:
+    """What `apply` would leave in each of the plan's outputs, hand edits included. Writes nothing."""
+    with alone_in(plan.out):
+        survey = Survey(plan)
+    _refuse_foreign_files(survey.changes)
+    planned = {file.output: file.ported for file in plan.files if file.output}
+    outputs = (change for change in survey.changes if change.name in survey.destination.outputs)
+    return planned | {change.path: change.content or b"" for change in outputs}
+
+
+def _refuse_foreign_files(changes: Sequence[Change]) -> None:
+    if foreign := [change.path for change in changes if change.action is Action.FOREIGN]:
+        raise InputError(
+            "astport did not write these files for these sources, and will not replace them. "
+            f"Move them away, or choose another --out:{listing(foreign)}"
+        )
+
+
+def _refuse_what_is_unsafe(survey: Survey, force: bool) -> None:
+    _refuse_foreign_files(survey.changes)
+    destination = survey.destination
+    due = [change for change in survey.changes if change.content != change.current]
+    if due:
+        destination.check_writable([RECORD_NAME, *(change.name for change in due)])
+    in_place = [destination.path(change.name) for change in due if change.name == change.source]
+    if not force and (unsaved := unrecoverable(in_place)):
+        raise InputError(
+            "git could not bring back these files as they are now, so they are not changed in place. "
+            f"Commit them, or use --force:{listing(unsaved)}"
+        )
+
+
+def _write(survey: Survey) -> None:
+    """Records what it is about to do, does it, and records that it is done. It may be stopped anywhere."""
+    state, destination = survey.state, survey.destination
+    for name, entry in state.entries.items():
+        if entry.next_base and destination.is_safe(name):
+            with suppress(OSError):
+                os.unlink(draft_of(destination.path(name)))
+
+    under_way, done = dict(survey.entries), dict(survey.entries)
+    translations = {}
+    for change in survey.changes:
+        if change.action is Action.REMOVE:
+            del done[change.name]
+        elif change.base is not None:
+            key = digest(change.base)
+            translations[key] = change.base
+            done[change.name] = Entry(change.source, key)
+            if change.content != change.current:
+                under_way[change.name] = _entry_under_way(change, key, survey.entries.get(change.name))
+    # An interrupted run in place must stay on record until its last file is written.
+    under_way |= {
+        name: entry for name, entry in state.entries.items() if entry.next_base and entry.source == name
+    }
+
+    state.save(under_way, translations)
+    for change in survey.changes:
+        if change.action is Action.REMOVE:
+            _remove(destination.folder, change.name)
+        elif change.content is not None and change.content != change.current:
+            write_atomically(destination.path(change.name), change.content)
+        if change.source is None and change.path.name == DATABASE_NAME and change.base:
+            state.note_database(change.base)
+    state.save(done, translations)
+    state.sweep()
+
+
+def _entry_under_way(change: Change, next_base: str, entry: Entry | None) -> Entry:
+    if change.name == change.source:
+        return Entry(change.source, digest(change.current or b""), next_base, next_base)
+    has_hand_edits = change.action in (Action.MERGE, Action.CONFLICT)
+    next_content = digest(change.content or b"") if has_hand_edits else next_base
+    return Entry(change.source, entry.base if entry else None, next_base, next_content)
+
+
+def _remove(top: str, name: str) -> None:
+    try:
+        Path(top, name).unlink(missing_ok=True)
+    except OSError as error:
+        raise WriteError(f"cannot remove {os.path.join(top, name)}: {error.strerror}") from error
+    with suppress(OSError):  # Stops at the first folder that is not empty.
+        for folder in Path(name).parents[:-1]:
+            os.rmdir(top / folder)
+
+
+def _outcome(changes: Sequence[Change], *writes: Action) -> Outcome:
+    def paths(*actions: Action) -> tuple[Path, ...]:
+        return tuple(change.path for change in changes if change.action in actions)
+
+    return Outcome(
+        written=paths(*writes),
+        unchanged=paths(*({Action.NONE, Action.MOVE} - set(writes))),
+        merged=paths(Action.MERGE),
+        conflicts=tuple(conflict for change in changes for conflict in _conflicts(change)),
+        removed=tuple(c.path for c in changes if c.action is Action.REMOVE and c.current is not None),
+        kept=paths(Action.KEEP),
+    )
+
+
+def _conflicts(change: Change) -> list[Conflict]:
+    if change.action is Action.FOREIGN:
+        return [Conflict(change.path, 1, "differs from the translation, and astport has no record of it")]
+    if change.action is not Action.CONFLICT:
+        return []
+    if lines := conflict_lines(change.content or b""):
+        message = "a hand edit and the new translation collide: keep what is right and delete the markers"
+        return [Conflict(change.path, line, message) for line in lines]
+    message = "edited by hand and not mergeable as text: move it away to get the new translation"
+    return [Conflict(change.path, 1, message)]

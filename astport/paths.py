@@ -1,8 +1,0 @@
-"""Where astport's own files are."""
-
-from pathlib import Path
-
-PACKAGE = Path(__file__).parent
-# Inside the package in a wheel, beside it in a checkout.
-MAPPINGS = PACKAGE / "mappings" if (PACKAGE / "mappings").is_dir() else PACKAGE.parent / "mappings"
-COMPAT_HEADERS = PACKAGE / "compat"

@@ -1,0 +1,268 @@
+"""Takes a project through analysis, the passes and the include graph, to a plan."""
+
+from __future__ import annotations
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from astport.analysis.own_port import HipSurvey, follow_own_port
+from astport.analysis.parsing import Analyser
+from astport.analysis.resolver import Edge, Resolver, widened_root
+from astport.analysis.scan import Scans
+from astport.analysis.session import Session
+from astport.analysis.units import Unit
+from astport.inputs import DATABASE_NAME, Project, is_excluded
+from astport.model import Edit, Finding, Fix, Span, codes, display, replace
+from astport.model.codes import Code
+from astport.model.plan import COMPAT_FOLDER, FilePlan, Plan, Verdict
+from astport.passes import includes
+from astport.passes.base import FIRST_RANK
+from astport.passes.run import FileTranslation, chosen_passes
+from astport.planning.compat_bundle import compat_closure, compat_headers, ported_database
+from astport.planning.contexts import FileSettings
+from astport.planning.include_graph import includers_of, respelled
+from astport.planning.layout import Layout, layout_for
+from astport.planning.translations import translate_files
+from astport.rewriter.merge import apply, merge
+from astport.target.toolkit import is_installed
+from astport.text.source import Lines
+
+_WARP_HEADER = "warp/size.h"
+
+
+def assemble(session: Session, project: Project, layout: Layout | None, *, precompile: bool = True) -> Plan:
+    options = session.options
+    chosen_passes(options)  # a wrong name fails before any work
+    units = [Unit(command) for command in project.commands]
+    scans = Scans(session)
+    root = str(project.root)
+    resolver = Resolver(root, session.snapshot.is_file, project.packages)
+    # A build that keeps its own flags cannot be given the project's HIP switch.
+    survey = follow_own_port(units, resolver, scans, may_switch=not layout or layout.knows_include_folders)
+    Analyser(session, resolver, scans, units, precompile=precompile).analyse()
+    distinct = dict.fromkeys(edge for unit in units for edge in unit.reach.edges)
+    edges = sorted(distinct, key=lambda edge: (edge.includer, edge.mention, edge.header))
+    if options.root is None:
+        # A mirror carries every header. The other layouts reach out only for those that they may write to.
+        with_cuda = {edge.header for edge in edges if scans[edge.header].has_cuda}
+        with_cuda |= {edge.includer for edge in edges if edge.header in with_cuda}
+        carried = [edge for edge in edges if options.layout == "mirror" or edge.header in with_cuda]
+        root = widened_root(root, carried)
+    layout = layout or layout_for(options.layout, root, str(options.out), session.profile.naming)
+    return Assembly(session, units, scans, survey, edges, layout).plan()
+
+
+class Assembly:
+    def __init__(
+        self,
+        session: Session,
+        units: Sequence[Unit],
+        scans: Scans,
+        survey: HipSurvey,
+        edges: Sequence[Edge],
+        layout: Layout,
+    ) -> None:
+        self._session = session
+        self._units = units
+        self._scans = scans
+        self._survey = survey
+        self._layout = layout
+        self._root = Path(layout.root)
+        self._sources = {unit.source for unit in units}
+        self._reached = sorted(
+            {path for unit in units for path in unit.reach.files if session.snapshot.read(path) is not None}
+        )
+        self._edges = [edge for edge in edges if session.snapshot.read(edge.header) is not None]
+        self._outgoing: defaultdict[str, list[Edge]] = defaultdict(list)
+        for edge in self._edges:
+            self._outgoing[edge.includer].append(edge)
+        globs = session.options.exclude
+        self._excluded = {
+            path for path in self._reached if globs and is_excluded(Path(path), self._root, globs)
+        }
+        settings = FileSettings(session, units, scans, layout, survey)
+        self._native_units = settings.native
+        wanted = [
+            path
+            for path in self._reached
+            if path in settings.users
+            and path not in self._excluded
+            and not scans[path].failure
+            and f"/{COMPAT_FOLDER}/" not in path
+        ]
+        self._translations = translate_files(session, settings, wanted)
+        self._findings: list[Finding] = []
+
+    def plan(self) -> Plan:
+        session, layout = self._session, self._layout
+        files = tuple(self._file(path) for path in self._reached if layout.holds(path))
+        needs = {path: each.needs for path, each in self._translations.items() if path in self._edited}
+        by_folder: defaultdict[str, set[str]] = defaultdict(set)
+        for path, each in needs.items():
+            by_folder[layout.compat_folder(path)].update(each)
+        generated = {
+            Path(folder, name): text
+            for folder, wanted in by_folder.items()
+            for name, text in compat_headers(wanted, self._units).items()
+        }
+        database = ported_database(
+            session, self._units, self._scans, layout, self._locate, needs, survey=self._survey
+        )
+        generated[Path(layout.database_folder, DATABASE_NAME)] = database
+        findings = {*self._findings, *self._unit_findings(), *self._file_findings(), *self._switch_findings()}
+        ordered = sorted(
+            findings, key=lambda each: (str(each.path), each.span, each.code, each.symbol, each.message)
+        )
+        return Plan(self._root, Path(layout.out), session.options, files, generated, tuple(ordered))
+
+    @cached_property
+    def _edited(self) -> set[str]:
+        return {path for path, each in self._translations.items() if each.fixes and self._layout.holds(path)}
+
+    @cached_property
+    def _chains(self) -> dict[str, list[str]]:
+        return includers_of(
+            self._edited.union(filter(self._layout.always_copies, self._translations)),
+            [
+                edge
+                for edge in self._edges
+                if self._layout.holds(edge.includer)
+                and edge.includer not in self._excluded
+                and not edge.mention.is_for_nvidia
+            ],
+        )
+
+    def _locate(self, path: str) -> str:
+        """Where the port has a file or a folder."""
+        layout = self._layout
+        if path in self._chains or (path in self._sources and path.endswith(".cu")):
+            return layout.copy_of(path)
+        return path if self._is_installed(path) else layout.place_of(path)
+
+    def _is_installed(self, path: str) -> bool:
+        return path not in self._scans and is_installed(f"{path}/-", self._layout.root)
+
+    def _file(self, path: str) -> FilePlan:
+        original = self._session.snapshot.read(path) or b""
+        translation = self._translations.get(path)
+        output = self._locate(path)
+        fixes = list(translation.fixes if translation else ())
+        if extra := [*self._redirects(path, output), *self._native_marker(path, translation)]:
+            fixes, _ = merge([*fixes, *extra])
+        verdict, why = self._verdict(path, translation)
+        return FilePlan(
+            source=Path(path),
+            output=Path(output) if fixes or output != path else None,
+            is_unit=path in self._sources,
+            verdict=verdict,
+            why=why,
+            original=original,
+            ported=apply(original, fixes),
+            fixes=tuple(fixes),
+            includes=tuple(
+                Path(header)
+                for header in sorted({edge.header for edge in self._outgoing[path]})
+                if self._layout.holds(header)
+            ),
+            uses=translation.uses if translation else {},
+        )
+
+    def _verdict(self, path: str, translation: FileTranslation | None) -> tuple[Verdict, str]:
+        if path in self._excluded:
+            return Verdict.EXCLUDED, "--exclude names it"
+        if translation and translation.fixes:
+            passes = sorted({fix.pass_name for fix in translation.fixes})
+            return Verdict.EDITED, f"it has edits from {', '.join(passes)}"
+        if len(chain := self._chains.get(path, ())) > 1:
+            names = [os.path.relpath(each, self._root) for each in chain[1:]]
+            return Verdict.INCLUDER, f"it includes {', which includes '.join(names)}, which has edits"
+        if translation is None and not self._scans[path].failure:
+            return Verdict.UNCHANGED, "it is HIP already, or only NVIDIA's branches include it"
+        return Verdict.UNCHANGED, "neither it nor anything that it includes has edits"
+
+    def _redirects(self, path: str, output: str) -> Iterator[Fix]:
+        if output == path and path not in self._chains:
+            return
+        text = self._session.snapshot.read(path) or b""
+        for edge in self._outgoing[path]:
+            span = edge.mention.span
+            if not self._layout.knows_include_folders and self._locate(edge.header) != edge.header:
+                edge = edge._replace(mention=edge.mention._replace(angled=False), folder=None)
+            name = respelled(edge, output, self._locate(edge.header), self._layout.place_of)
+            if name is None or span.start == span.end:  # a forced include is the database's to name
+                continue
+            if text[span.start] in b'<"':
+                yield Fix(
+                    "the header's port has another name", (replace(span, name),), pass_name=includes.PASS.name
+                )
+            elif (old_name := os.path.basename(edge.header)) != os.path.basename(self._locate(edge.header)):
+                message = f"a macro names `{old_name}`, whose port is {os.fsdecode(name)}"
+                self._findings.append(self._finding(codes.COMPUTED_INCLUDE, path, span, old_name, message))
+
+    @cached_property
+    def _native_sources(self) -> set[str]:
+        """The units whose compat headers must use the hardware's width."""
+        return {unit.source for unit in self._native_units if _WARP_HEADER in self._compat_headers_of(unit)}
+
+    def _compat_headers_of(self, unit: Unit) -> set[str]:
+        translations = filter(None, map(self._translations.get, unit.reach.files))
+        return compat_closure(need for translation in translations for need in translation.needs)
+
+    def _native_marker(self, path: str, translation: FileTranslation | None) -> Iterator[Fix]:
+        if (
+            translation
+            and path in self._native_sources
+            and b"ASTPORT_NATIVE_WARP" not in self._scans[path].words
+        ):
+            line = b"#define ASTPORT_NATIVE_WARP" + self._lines(path).newline
+            edit = Edit(translation.top, translation.top, line, FIRST_RANK)
+            yield Fix("this unit's warps have the hardware's width", (edit,), pass_name="warp")
+
+    def _unit_findings(self) -> Iterator[Finding]:
+        for unit in self._units:
+            name = os.path.basename(unit.source)
+            if self._session.snapshot.read(unit.source) is None:
+                yield self._finding(
+                    codes.MISSING_SOURCE, unit.source, Span(0, 0), name, f"`{name}` cannot be read"
+                )
+            elif unit.failure:
+                message = f"`{name}` was translated from its tokens alone: {unit.failure}"
+                yield self._finding(codes.PARSE_FAILED, unit.source, Span(0, 0), name, message)
+
+    def _switch_findings(self) -> Iterator[Finding]:
+        switches = ", ".join(sorted(map(display, self._survey.switches)))
+        for path, shim in self._survey.shims.items():
+            if switches and path not in self._survey.idle_shims:
+                message = f"the project gives HIP these CUDA names itself, so the port defines {switches}"
+                yield self._finding(codes.OWN_HIP_SWITCH, path, shim.span, switches, message)
+
+    def _file_findings(self) -> Iterator[Finding]:
+        for path in self._reached:
+            scan, name = self._scans[path], os.path.basename(path)
+            if scan.failure and (scan.has_cuda or path in self._sources):
+                yield self._finding(
+                    codes.PARSE_FAILED, path, Span(0, 0), name, f"`{name}` is not translated: {scan.failure}"
+                )
+        for path, translation in self._translations.items():
+            if self._layout.holds(path):
+                yield from translation.findings
+        for edge in self._edges:
+            outsider = None if self._layout.holds(edge.header) else self._translations.get(edge.header)
+            if outsider and outsider.fixes:
+                message = f"`{edge.header}` holds CUDA, and is outside the root {self._root}"
+                yield self._finding(
+                    codes.OUTSIDE_ROOT,
+                    edge.includer,
+                    edge.mention.span,
+                    os.path.basename(edge.header),
+                    message,
+                )
+
+    def _finding(self, code: Code, path: str, span: Span, symbol: str, message: str) -> Finding:
+        return self._lines(path).finding(code, span, symbol, message)
+
+    def _lines(self, path: str) -> Lines:
+        return Lines(Path(path), self._session.snapshot.read(path) or b"")

@@ -1,0 +1,46 @@
+"""The include graph, which decides the copies."""
+
+from __future__ import annotations
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Collection
+
+from astport.analysis.resolver import Edge
+
+
+def includers_of(edited: Collection[str], edges: Collection[Edge]) -> dict[str, list[str]]:
+    """For each file that needs a copy, the shortest chain of includes from it to a file with edits."""
+    if not edges:
+        return {path: [path] for path in edited}
+    import networkx as nx  # which takes longer to load than a small file takes to port
+
+    graph: nx.DiGraph[str] = nx.DiGraph()  # from each header to the files that include it
+    graph.add_nodes_from(sorted(edited))
+    meanings = defaultdict(set)
+    for edge in edges:
+        graph.add_edge(edge.header, edge.includer)
+        meanings[edge.includer, edge.mention].add(edge.header)
+    # One #include that finds another header in each unit has one new spelling, so they go together.
+    for headers in meanings.values():
+        if len(headers) > 1:
+            nx.add_cycle(graph, sorted(headers))
+    start = ""
+    graph.add_edges_from((start, path) for path in sorted(edited))
+    chains = nx.single_source_shortest_path(graph, start) if edited else {}
+    return {path: chain[:0:-1] for path, chain in chains.items() if path != start}
+
+
+def respelled(edge: Edge, includer: str, header: str, place_of: Callable[[str], str]) -> bytes | None:
+    """What an #include must say once both files are at their places in the port. None if it stays."""
+    name = os.fsdecode(edge.mention.name)
+    start = place_of(edge.folder) if edge.folder and not os.path.isabs(name) else os.path.dirname(includer)
+    reached = os.path.normpath(os.path.join(start, name.replace("\\", "/")))
+    if reached == header:
+        return None
+    if os.path.dirname(reached) == os.path.dirname(header):
+        name = name.removesuffix(os.path.basename(reached)) + os.path.basename(header)
+    else:
+        name = os.path.relpath(header, start)
+    keeps_brackets = edge.mention.angled and not os.path.isabs(edge.mention.name)
+    return (b"<%s>" if keeps_brackets else b'"%s"') % os.fsencode(name)

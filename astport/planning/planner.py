@@ -1,0 +1,57 @@
+"""Makes the plan of a port, or recalls it if nothing that it came from has changed."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import replace
+
+from astport.analysis.cache import open_cache
+from astport.analysis.session import Session
+from astport.analysis.snapshot import Evidence
+from astport.inputs import Project
+from astport.model import Progress, codes
+from astport.model.options import Options
+from astport.model.plan import Plan
+from astport.model.stamps import key_of
+from astport.planning.layout import Layout
+
+
+def make_plan(
+    project: Project, options: Options, progress: Progress | None = None, *, precompile: bool = True
+) -> Plan:
+    """`precompile=False` gives the same plan, slowly. It is there to prove that."""
+    return plan_with_evidence(project, options, progress, precompile=precompile)[1]
+
+
+def plan_with_evidence(
+    project: Project,
+    options: Options,
+    progress: Progress | None = None,
+    *,
+    layout: Layout | None = None,
+    precompile: bool = True,
+) -> tuple[Evidence, Plan]:
+    """The plan, and what it saw of the file system. `layout` takes the place of the options' own."""
+    with open_cache(options.cache) as cache:
+        session = Session(options, cache, progress)
+        key = key_of(
+            "plan",
+            session.translation_key,
+            project,
+            layout or options.layout,
+            os.path.abspath(options.out),
+            options.root,
+            options.exclude,
+        )
+        known: tuple[Evidence, Plan] | None = cache.load(key)
+        if known and known[0].holds():
+            return known[0], replace(known[1], options=session.options)
+
+        from astport.planning.assembly import assemble
+
+        with session.pool:
+            plan = assemble(session, project, layout, precompile=precompile)
+        # A crash or a time-out may be the machine's doing, so it is not remembered.
+        if options.cache and not any(finding.code == codes.PARSE_FAILED.name for finding in plan.findings):
+            cache.store(key, (session.snapshot.evidence(), plan))
+        return session.snapshot.evidence(), plan

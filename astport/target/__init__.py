@@ -1,0 +1,1 @@
+"""What a port is for: the ROCm release, the catalog and the profile."""

@@ -1,0 +1,8 @@
+"""What is known about each CUDA name and header: its HIP twin, or what to do without one."""
+
+from astport.model.paths import MAPPINGS
+from astport.target.catalog.catalog import Catalog
+from astport.target.catalog.signature import Signature
+from astport.target.catalog.symbol import Kind, Status, Symbol
+
+__all__ = ["MAPPINGS", "Catalog", "Kind", "Signature", "Status", "Symbol"]

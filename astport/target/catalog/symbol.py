@@ -1,0 +1,64 @@
+"""One row of the catalog, resolved for a target."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from astport.target.catalog.signature import Signature, parse_overloads
+
+
+class Kind(StrEnum):
+    FUNCTION = "function"
+    TYPE = "type"
+    ENUMERATOR = "enumerator"
+    MACRO = "macro"
+    VARIABLE = "variable"
+    FIELD = "field"
+    NAMESPACE = "namespace"
+    HEADER = "header"
+    GUARD = "guard"
+    """A toolkit header's include guard or marker macro, which code tests to see if it was included."""
+
+
+class Status(StrEnum):
+    RENAMED = "renamed"
+    SAME = "same"
+    COMPAT = "compat"
+    UNSUPPORTED = "unsupported"
+
+
+@dataclass(frozen=True, slots=True)
+class Symbol:
+    name: str
+    """Qualified if a member (`cub::BlockReduce`, `cudaDeviceProp::major`); a header as it is included."""
+    kind: Kind
+    library: str
+    twin: str | None
+    """None if unsupported. Qualified like the name, except that a field's twin is the bare field name.
+    A header whose twin is "" is dropped, because the runtime header covers it."""
+    status: Status
+    compat: str | None = None
+    """The file in `astport/compat` that supplies the twin."""
+    header: str | None = None
+    """A HIP header that the twin needs, and that the twin of `declared_in` does not bring in."""
+    since: str | None = None
+    """The first ROCm that has the twin, if later than 6.4."""
+    feature: str = ""
+    """What the hardware must have: "texture" or "device-launch"."""
+    advice: str = ""
+    declared_in: str = ""
+    """The CUDA header that declares the name."""
+    declaration: str = ""
+    """A function's overloads, a type's definition, or a constant's value."""
+    twin_declaration: str = ""
+    """The same for the twin, only where it differs by more than renaming."""
+
+    @property
+    def signatures(self) -> tuple[Signature, ...]:
+        return parse_overloads(self.declaration) if self.kind is Kind.FUNCTION else ()
+
+    @property
+    def twin_signatures(self) -> tuple[Signature, ...]:
+        """Empty unless the twin's overloads differ from `signatures` by more than renaming."""
+        return parse_overloads(self.twin_declaration) if self.kind is Kind.FUNCTION else ()

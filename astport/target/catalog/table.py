@@ -1,0 +1,147 @@
+"""One tab-separated mapping file. Rows are split only when asked for, so that loading is quick."""
+
+from __future__ import annotations
+
+import codecs
+import re
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+from astport.model.errors import InputError
+from astport.model.paths import COMPAT_HEADERS
+from astport.target.catalog.symbol import Kind, Status
+
+COLUMNS = (
+    "name",
+    "kind",
+    "status",
+    "twin",
+    "since",
+    "compat",
+    "header",
+    "feature",
+    "declared_in",
+    "declaration",
+    "twin_declaration",
+    "advice",
+)
+Row = dict[str, str]
+"""The cells of a row that are not empty, by column."""
+
+_IDENTIFIER = re.compile(r"(::)?[A-Za-z_]\w*(::[A-Za-z_]\w*)*", re.ASCII)
+_HEADER = re.compile(r"[\w.+*/-]+", re.ASCII)
+_VERSION = re.compile(r"\d+(\.\d+)*", re.ASCII)
+
+
+def is_header(name: str) -> bool:
+    return "." in name or "/" in name
+
+
+def parse_version(text: str) -> tuple[int, ...]:
+    """The major and minor number of a ROCm version such as `7` or `6.4.1`."""
+    if not _VERSION.fullmatch(text):
+        raise InputError(f"{text!r} is not a ROCm version such as 6.4")
+    return (*map(int, text.split(".")), 0)[:2]
+
+
+class Table:
+    def __init__(self, path: Path, columns: list[str], lines: dict[str, str]) -> None:
+        self.path = path
+        self.columns = columns
+        self.lines = lines
+        """Each row's text, by name."""
+
+    @classmethod
+    def shipped(cls, path: Path) -> Table:
+        """Read one of astport's own files, which have the name first and are checked by the tests."""
+        heading, *lines = path.read_text(encoding="utf-8").split("\n")
+        by_name = {line[: line.find("\t")]: line for line in lines if line and line[0] != "#"}
+        return cls(path, heading.split("\t"), by_name)
+
+    @classmethod
+    def checked(cls, path: Path) -> Table:
+        """Read a user's file. A mistake raises `InputError` with its line."""
+        text = _read_text(path)
+        numbered = [
+            (number, line)
+            for number, line in enumerate(text.splitlines(), 1)
+            if line.strip() and not line.lstrip().startswith("#")
+        ]
+        if not numbered:
+            raise InputError(f"{path}:1: the file is empty; its first line names the columns")
+        (number, heading), *rows = numbered
+        columns = [column.strip() for column in heading.rstrip().split("\t")]
+        if mistake := _mistake_in_heading(columns):
+            raise InputError(f"{path}:{number}: {mistake}")
+        lines: dict[str, str] = {}
+        for number, line in rows:
+            cells = [cell.strip() for cell in line.rstrip().split("\t")]
+            row = dict(zip(columns, cells, strict=False))
+            if len(cells) > len(columns):
+                mistake = f"the row has {len(cells)} cells, but there are {len(columns)} columns"
+            elif row.get("name") in lines:
+                mistake = f"{row['name']} already has a row in this file"
+            else:
+                mistake = next(_mistakes_in_row(row), "")
+            if mistake:
+                raise InputError(f"{path}:{number}: {mistake}")
+            lines[row["name"]] = "\t".join(cells)
+        return cls(path, columns, lines)
+
+    def row(self, name: str) -> Row:
+        cells = zip(self.columns, self.lines[name].split("\t"), strict=False)
+        return {column: cell for column, cell in cells if cell}
+
+
+def _read_text(path: Path) -> str:
+    try:
+        data = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{path}: cannot read the mappings: {error.strerror}") from error
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = data.removeprefix(codecs.BOM_UTF8).count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}:{line}: the text is not UTF-8") from error
+
+
+def _mistake_in_heading(columns: list[str]) -> str:
+    if not {"name", "twin"} <= set(columns):
+        return "the first line must name the columns, separated by tabs, among them `name` and `twin`"
+    for column in columns:
+        if column not in COLUMNS:
+            return f"unknown column {column!r}; the columns are {', '.join(COLUMNS)}"
+        if columns.count(column) > 1:
+            return f"the column {column!r} appears twice"
+    return ""
+
+
+def _mistakes_in_row(row: Row) -> Iterator[str]:
+    name, twin, kind, status = (row.get(column, "") for column in ("name", "twin", "kind", "status"))
+    form = _HEADER if is_header(name) else _IDENTIFIER
+    if not form.fullmatch(name):
+        yield f"{name!r} is neither a C++ name nor a header; cells are separated by tabs"
+    if twin and not form.fullmatch(twin):
+        yield f"{twin!r} cannot stand for {name}"
+    if kind and kind not in list(Kind):
+        yield f"unknown kind {kind!r}; the kinds are {', '.join(Kind)}"
+    if kind and (kind == Kind.HEADER) != is_header(name):
+        yield f"{name} cannot be of kind {kind}; a header's name, and no other, has a dot or a slash"
+    if status and status not in list(Status):
+        yield f"unknown status {status!r}; the statuses are {', '.join(Status)}"
+    if twin and status == Status.UNSUPPORTED:
+        yield f"{name} has a twin, so it cannot be unsupported"
+    if not twin and status in (Status.RENAMED, Status.COMPAT) and not is_header(name):
+        yield f"{name} is {status}, so it needs a twin"
+    if status == Status.COMPAT and not row.get("compat"):
+        yield f"{name} has the status compat, so it needs a compat header"
+    if row.get("compat") and row["compat"] not in _compat_headers():
+        yield f"astport has no compat header {row['compat']!r}; name your own in the column `header`"
+    if row.get("since") and not _VERSION.fullmatch(row["since"]):
+        yield f"{row['since']!r} is not a ROCm version such as 7.0"
+
+
+@cache
+def _compat_headers() -> set[str]:
+    return {f"{path.parent.name}/{path.name}" for path in COMPAT_HEADERS.glob("*/*.h")}

@@ -1,0 +1,79 @@
+"""Finds the CUDA names and headers that a HIP tree still uses."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Mapping, Set
+
+from astport.model import Finding, Span, codes, display
+from astport.semantics.declarators import declares
+from astport.semantics.uses import qualified_run
+from astport.target.catalog import Catalog, Kind, Status, Symbol
+from astport.twins.live import LiveSource
+
+
+class Leftovers:
+    """Takes the HIP tree's files one at a time."""
+
+    def __init__(self, catalog: Catalog, own_files: Set[str], file_twins: Mapping[str, str]) -> None:
+        """Both `own_files` and `file_twins`, which leads from the CUDA tree to this one, hold base names."""
+        self._catalog = catalog
+        self._own_files = own_files
+        self._file_twins = file_twins
+        self._found: list[Finding] = []
+        self._own_names: set[str] = set()  # CUDA spellings that the tree declares for itself, as shims do
+
+    def add(self, source: LiveSource) -> None:
+        self._found += self._includes(source)
+        for name, symbol in self._names(source):
+            self._found.append(_finding(source, source.span(name), symbol))
+            if _declares(source, name[-1], symbol):
+                self._own_names.add(symbol.name)
+
+    def findings(self) -> Iterator[Finding]:
+        return (finding for finding in self._found if finding.symbol not in self._own_names)
+
+    def _names(self, source: LiveSource) -> Iterator[tuple[range, Symbol]]:
+        for token in source.find(*self._catalog.active_names.intersection(source.index)):
+            directive = source.directive_at(token)
+            if source.starts[token] in source.dead or (directive and directive.keyword != b"define"):
+                continue
+            name = qualified_run(source, token)
+            symbol = self._catalog.get(display(b"".join(source.run(name))))
+            is_member = source.before(name.start) in (b".", b"->")
+            if symbol and not is_member and _is_cuda_only(symbol, source.after(token)):
+                yield name, symbol
+
+    def _includes(self, source: LiveSource) -> Iterator[Finding]:
+        for include in source.includes:
+            name = os.fsdecode(include.name)
+            is_own = os.path.basename(name) in self._own_files
+            if (is_own and not include.angled) or include.span.start in source.dead:
+                continue
+            if (symbol := self._catalog.header(name)) and symbol.twin != name:
+                yield _finding(source, include.span, symbol)
+            elif not is_own and (twin := self._file_twins.get(os.path.basename(name))):
+                message = f"`{name}` is a header of the CUDA tree"
+                yield source.finding(codes.TWIN_CUDA_LEFT, include.span, name, message, f"Include `{twin}`.")
+
+
+def _declares(source: LiveSource, token: int, symbol: Symbol) -> bool:
+    is_macro = source.words[token - 2 : token] == [b"#", b"define"]
+    ends_typedef = source.before(token) == b"}" and source.after(token) == b";"
+    return is_macro or ends_typedef or declares(source, token, symbol.kind)
+
+
+def _is_cuda_only(symbol: Symbol, following: bytes) -> bool:
+    if symbol.kind is Kind.NAMESPACE:
+        return following == b"::" and symbol.status is Status.RENAMED
+    if symbol.status is Status.COMPAT:
+        # Shuffles and other device functions go by the same names in HIP, whatever astport would do.
+        return symbol.name.startswith(("cu", "nv", "__nv")) and "::" not in symbol.name
+    if "::" in symbol.name and symbol.status is Status.RENAMED:
+        return False  # its namespace is reported
+    return symbol.status is not Status.SAME
+
+
+def _finding(source: LiveSource, span: Span, symbol: Symbol) -> Finding:
+    advice = f"Use `{symbol.twin}`." if symbol.twin else symbol.advice
+    return source.finding(codes.TWIN_CUDA_LEFT, span, symbol.name, f"`{symbol.name}` is CUDA's", advice)

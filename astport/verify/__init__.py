@@ -1,0 +1,1 @@
+"""Compiles a port with the user's HIP compiler."""
