@@ -6,17 +6,23 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Unpack
+from typing import TYPE_CHECKING, Unpack
 
-from astport.inputs import load_project
+from astport.builds.database import ported_database
+from astport.inputs import Project, load_project
 from astport.inputs.config import Settings, StrPath, resolve
 from astport.model import Finding, Progress
 from astport.model.errors import InputError
+from astport.model.options import Options
 from astport.model.plan import Plan
 from astport.output import apply as writing
 from astport.output import baseline as baselines
 from astport.report.audit import Audit
 from astport.report.words import counted
+
+if TYPE_CHECKING:
+    from astport.analysis.snapshot import Evidence
+    from astport.planning.layout import Layout
 
 Inputs = StrPath | Sequence[StrPath]
 
@@ -55,13 +61,22 @@ def plan(
     every unit. `settings` are the command line's options, such as `out="hip"` or `layout="beside"`.
     Raises InputError if the input or a setting is wrong, and SetupError if this machine lacks something.
     """
-    from astport.planning.planner import make_plan
-
     if isinstance(flags, str):
         raise InputError(f"flags is a list of arguments, such as {flags.split()!r}")
     paths = [Path(inputs)] if isinstance(inputs, str | os.PathLike) else [Path(path) for path in inputs]
     options = resolve(paths, settings)
-    return make_plan(load_project(paths, flags, options), options, progress)
+    return plan_project(load_project(paths, flags, options), options, progress)[1]
+
+
+def plan_project(
+    project: Project, options: Options, progress: Progress | None = None, layout: Layout | None = None
+) -> tuple[Evidence, Plan]:
+    """What a plan saw of the file system, and the plan. An integration's `layout` comes with its own build."""
+    from astport.planning.planner import make_plan
+
+    return make_plan(
+        project, options, progress, layout=layout, write_build=None if layout else ported_database
+    )
 
 
 def translate(

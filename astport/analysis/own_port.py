@@ -7,28 +7,41 @@ compiled as HIP by its authors as it stands, so its conditions already say what 
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
+from astport.analysis.hip_paths import HipPath
 from astport.analysis.requests import macro_name
 from astport.analysis.resolver import Resolver
 from astport.analysis.scan import Scans
 from astport.analysis.units import Unit, follow_includes
 from astport.model.closure import reachable
-from astport.semantics.own_port import HipPath
-from astport.semantics.platforms import TOOLKIT_MACROS
-from astport.semantics.setting import Premises
+from astport.model.command import Command
+from astport.passes.context import Premises
+from astport.passes.platforms import TOOLKIT_MACROS
 from astport.text.conditions import integer_value
 
-_DEEPEST_CHAIN = 8  # of macros that are defined under tests of one another
+_DEEPEST_CHAIN = 32  # of macros that are defined under tests of one another
 _ARCH = b"__CUDA_ARCH__"
 
 
-class HipSurvey:
-    """What follows from the scans as they are now."""
+class HipSupport(NamedTuple):
+    """The HIP support of its own that the port builds on."""
+
+    switches: frozenset[bytes]  # the project's own, which the port turns on
+    shims: Mapping[str, HipPath]  # those that the port takes, by file
+    idle_shims: frozenset[str]
+    commands: frozenset[Command]  # those that reach a shim
+    files: frozenset[str]  # the files that only they compile
+    is_settled: bool
+
+
+class _Survey:
+    """Which HIP switches and shim headers the project has, derived from its scanned files."""
 
     def __init__(self, units: Sequence[Unit], scans: Scans, switches: frozenset[bytes]) -> None:
         self.switches = switches  # the project's own, which the port turns on
-        self._units = units
+        self.units = units
         self._scans = scans
         self._ported = set().union(*(unit.reach.ported for unit in units))
         self._entries = defaultdict(list)  # for each header, the HIP paths that include it
@@ -119,23 +132,28 @@ class HipSurvey:
 
 def follow_own_port(
     units: Sequence[Unit], resolver: Resolver, scans: Scans, *, may_switch: bool
-) -> HipSurvey:
-    """Follows the includes, and scans each file again until it knows what the others say of it."""
-    follow_includes(units, resolver, scans)
-    survey = _settle(units, resolver, scans, frozenset())
+) -> tuple[list[Unit], HipSupport]:
+    """The units with their reach, once each file is scanned under what the others say of its conditions."""
+    survey, support = _settle_premises(follow_includes(units, resolver, scans), resolver, scans, frozenset())
     if may_switch and (switches := survey.open_switches()):
-        switched = _settle(units, resolver, scans, switches)
-        if switched.hip_units > survey.hip_units:
-            return switched
-        survey = _settle(units, resolver, scans, frozenset())
-    return survey
+        switched, with_switches = _settle_premises(survey.units, resolver, scans, switches)
+        if with_switches.commands > support.commands:
+            return list(switched.units), with_switches
+        survey, support = _settle_premises(switched.units, resolver, scans, frozenset())
+    return list(survey.units), support
 
 
-def _settle(units: Sequence[Unit], resolver: Resolver, scans: Scans, switches: frozenset[bytes]) -> HipSurvey:
-    survey = HipSurvey(units, scans, switches)
-    for _ in range(_DEEPEST_CHAIN):
-        if not scans.assume(survey.premises()):
-            break
-        follow_includes(units, resolver, scans)
-        survey = HipSurvey(units, scans, switches)
-    return survey
+def _settle_premises(
+    units: Sequence[Unit], resolver: Resolver, scans: Scans, switches: frozenset[bytes]
+) -> tuple[_Survey, HipSupport]:
+    survey, rounds = _Survey(units, scans, switches), 0
+    while rounds < _DEEPEST_CHAIN and scans.assume(survey.premises()):
+        survey, rounds = _Survey(follow_includes(survey.units, resolver, scans), scans, switches), rounds + 1
+    return survey, HipSupport(
+        switches,
+        {path: shim for path, shim in survey.shims.items() if path not in survey.idle_shims},
+        frozenset(survey.idle_shims),
+        frozenset(unit.command for unit in survey.hip_units),
+        frozenset(survey.built_as_hip),
+        is_settled=rounds < _DEEPEST_CHAIN,
+    )

@@ -1,17 +1,16 @@
-"""Gets each unit's typed facts: from the cache, or by a parse in a worker."""
+"""Gets each unit's typed nodes: from the cache, or by a parse in a worker."""
 
 from __future__ import annotations
 
 import os
 import pickle
-import re
 import zlib
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cache, partial
 from importlib import import_module
 from pathlib import Path
-from typing import NamedTuple
 
 from astport.analysis.pool import Failure
 from astport.analysis.precompiled import Share, share_headers
@@ -19,66 +18,57 @@ from astport.analysis.requests import Requests, macro_name
 from astport.analysis.resolver import Resolver
 from astport.analysis.scan import Scans
 from astport.analysis.session import Session
-from astport.analysis.units import Unit, follow_includes
-from astport.frontend.requests import Environment, Precompiled, UnitFacts, UnitRequest
+from astport.analysis.units import Analysis, Unit
+from astport.frontend.requests import Environment, ParsedUnit, Precompiled, UnitRequest, Watch
 from astport.model.errors import SetupError
-from astport.model.stamps import Stamp, key_of
+from astport.model.stamps import key_of
+from astport.passes.call_graph import CallGraph
+from astport.passes.libraries.statuses import rival_overloads
+from astport.target.behaviour import HALVES, VECTORS
+from astport.target.catalog import Catalog
 from astport.target.toolkit import Toolkit, wheel_toolkit
-from astport.text.facts import Declaration, Diagnostic
+from astport.tree.nodes import ErrorKind, NameUse, Origin, Role
 
+_WATCHED_TYPES = frozenset((*HALVES, *VECTORS, "dim3"))
 _IN_THE_PRELUDE = frozenset({"cuda_runtime.h", "cuda_runtime_api.h", "device_launch_parameters.h"})
-_CLASH = re.compile(r"redefinition|conflict|ambiguous|different")
 _PRECOMPILING_FIRST = 1 << 40
 _WEIGHT_OF_A_HEADER = 20_000  # in bytes of source that take as long to parse
 
 
-class Analysis(NamedTuple):
-    facts: dict[str, bytes]
-    declared: tuple[tuple[str, bool], ...]
-    computed_includes: tuple[tuple[str, str], ...]
-    cuda_version: int
-    has_driver_header: bool
-    stamps: tuple[Stamp, ...]  # of the installed headers that it read
-    shared_stamps: str  # the cache key under which those of its precompiled header are kept
-
-
-class Analyser:
+class Parser:
     def __init__(
         self, session: Session, resolver: Resolver, scans: Scans, units: Sequence[Unit], *, precompile: bool
     ) -> None:
-        self._units = units
+        self._project_size = len(units)
         self._session = session
-        self._resolver = resolver
         self._scans = scans
         self._requests = Requests(session, resolver, scans, units)
         self._precompile = precompile
         self._stale: dict[Unit, str] = {}
-        self._incomplete: list[Unit] = []
+        self._results: dict[Unit, Analysis] = {}
         self._step: Callable[[], None] = lambda: None
         self._shared_stamps_hold = cache(self._check_shared_stamps)
 
-    def analyse(self) -> None:
-        """A parse may find a header that a macro names. Its unit then goes round again."""
-        units, project_size = self._units, len(self._units)
-        while units:
-            wanted = [unit for unit in units if self._needs_parse(unit)]
-            self._incomplete = []
-            self._requests.divide_headers(wanted)
-            self._stale = {unit: key for unit in wanted if not self._recall(unit, key := self._key(unit))}
-            self._step = self._session.counter("Parsing", len(self._stale))
-            groups = defaultdict(list)
-            for unit in wanted if self._stale else ():
-                groups[self._requests.environment(unit)].append(unit)
-            for environment, members in groups.items():
-                given = _IN_THE_PRELUDE if environment.language == "cuda" else frozenset()
-                heavy = self._session.profile.heavy_headers
-                self._start(environment, share_headers(members, given, heavy, project_size=project_size), ())
-            self._session.pool.start()
-            if any(unit.reach.edges for unit in units):
-                import_module("networkx")  # for the include graph, while the workers parse
-            self._session.pool.finish()
-            units = self._incomplete
-            follow_includes(units, self._resolver, self._scans)
+    def parse(self, units: Sequence[Unit]) -> list[Unit]:
+        """The units with what their parses gave."""
+        wanted = [unit for unit in units if self._needs_parse(unit)]
+        self._requests.divide_headers(wanted)
+        self._stale = {unit: key for unit in wanted if not self._recall(unit, key := self._key(unit))}
+        self._step = self._session.counter("Parsing", len(self._stale))
+        groups = defaultdict(list)
+        for unit in wanted if self._stale else ():
+            groups[self._requests.environment(unit)].append(unit)
+        for environment, members in groups.items():
+            given = _IN_THE_PRELUDE if environment.language == "cuda" else frozenset()
+            heavy = self._session.profile.heavy_headers
+            self._start(
+                environment, share_headers(members, given, heavy, project_size=self._project_size), ()
+            )
+        self._session.pool.start()
+        if any(unit.reach.edges for unit in units):
+            import_module("networkx")  # for the include graph, while the workers parse
+        self._session.pool.finish()
+        return [replace(unit, analysis=self._results.get(unit, Analysis())) for unit in units]
 
     def _needs_parse(self, unit: Unit) -> bool:
         scans = [self._scans[path] for path in unit.reach.files]
@@ -114,27 +104,12 @@ class Analyser:
             and self._session.snapshot.matches(known.stamps)
         ):
             return False
-        self._take(unit, known)
+        self._results[unit] = known
         return True
 
     def _check_shared_stamps(self, key: str) -> bool:
         stamps = self._session.cache.load(key) if key else ()
         return stamps is not None and self._session.snapshot.matches(stamps)
-
-    def _take(self, unit: Unit, analysis: Analysis) -> None:
-        unit.facts = analysis.facts
-        unit.declared = analysis.declared
-        unit.cuda_version = analysis.cuda_version
-        unit.has_driver_header = analysis.has_driver_header
-        news = [
-            (includer, header)
-            for includer, header in analysis.computed_includes
-            if header not in unit.computed_includes.get(includer, ())
-        ]
-        for includer, header in news:
-            unit.computed_includes.setdefault(includer, []).append(header)
-        if news:
-            self._incomplete.append(unit)
 
     def _start(self, environment: Environment, share: Share, bases: tuple[Precompiled, ...]) -> None:
         """Gets this share's precompiled header, if any unit below it has to be parsed."""
@@ -213,7 +188,7 @@ class Analyser:
     def _parsed(self, unit: Unit, base: Precompiled | None, result: Analysis | Failure) -> None:
         self._step()
         if isinstance(result, Failure):
-            unit.failure = result.reason
+            self._results[unit] = Analysis(failure=result.reason)
             return
         session = self._session
         if base:
@@ -223,7 +198,7 @@ class Analyser:
                 self._shared_stamps_hold.cache_clear()
         session.snapshot.note(result.stamps)
         session.cache.store(self._stale[unit], result)
-        self._take(unit, result)
+        self._results[unit] = result
 
 
 def _is_intact(precompiled: Precompiled) -> bool:
@@ -268,28 +243,32 @@ def _analyse(
     attempts = list(dict.fromkeys((base, prelude)))
     for attempt in attempts:
         try:
-            found = parse_unit(request, attempt, stand_ins, session.watched, session.cache)
+            found = parse_unit(
+                request, attempt, stand_ins, Watch(session.interests.watched, _WATCHED_TYPES), session.cache
+            )
         except NoParse as error:
             if attempt is attempts[-1]:
                 return Failure(str(error))
             continue
-        errors = [fact for facts in found.facts.values() for fact in facts if isinstance(fact, Diagnostic)]
-        if not any(_CLASH.search(error.message) for error in errors):
+        if not any(error.kind is ErrorKind.CLASH for error in found.errors):
             break
-    return _analysis(found, request.environment.toolkit, attempt)
+    return _analysis(found, request.environment.toolkit, attempt, session.target.catalog)
 
 
-def _analysis(found: UnitFacts, toolkit: Toolkit, base: Precompiled | None) -> Analysis:
-    facts = [fact for group in found.facts.values() for fact in group]
-    declared = {(fact.name, fact.is_global) for fact in facts if isinstance(fact, Declaration)}
+def _analysis(found: ParsedUnit, toolkit: Toolkit, base: Precompiled | None, catalog: Catalog) -> Analysis:
+    uses = (node for file in found.files.values() for node in file.nodes if isinstance(node, NameUse))
+    declared = (use.declaration for use in uses if use.role is Role.DECLARED)
+    own = {(each.name, each.is_global) for each in declared if each and each.origin is Origin.PROJECT}
+    functions = [each for each in found.functions if not each.context.is_instantiation]
     headers = {path for path, _, _ in (*found.stamps, *(base.stamps if base else ()))}
-    lacks_a_header = any(isinstance(fact, Diagnostic) and fact.missing_header for fact in facts)
+    lacks_a_header = any(error.kind is ErrorKind.MISSING_HEADER for error in found.errors)
     return Analysis(
-        facts={path: pickle.dumps(group) for path, group in found.facts.items() if group},
-        declared=tuple(sorted(declared)),
+        files={path: pickle.dumps(file) for path, file in found.files.items() if file.nodes or file.live},
+        declared=tuple(sorted(own)),
+        functions=tuple(sorted(CallGraph(functions).summaries())),
+        overloads=tuple(sorted(rival_overloads(functions, catalog))),
         computed_includes=tuple((path, os.path.normpath(header)) for path, header in found.computed_includes),
         cuda_version=toolkit.version,
         has_driver_header=lacks_a_header or f"{toolkit.folders[0]}/cuda.h" in headers,
         stamps=found.stamps,
-        shared_stamps="",
     )

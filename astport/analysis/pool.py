@@ -12,6 +12,7 @@ import itertools
 import os
 import resource
 import signal
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 CPU_SECONDS = 60
 WALL_SECONDS = 600
 MEMORY_BYTES = 4 << 30
+_DEEPEST_NESTING = 30_000  # calls; a generated sum of thousands of terms is a tree as deep
 
 Shared = TypeVar("Shared")
 
@@ -123,6 +125,7 @@ class Pool(Generic[Shared]):
 
 
 def _serve(connection: Connection, shared: object) -> None:
+    sys.setrecursionlimit(_DEEPEST_NESTING)
     gc.freeze()
     gc.set_threshold(200_000)
     signal.signal(signal.SIGINT, signal.SIG_IGN)

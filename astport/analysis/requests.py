@@ -15,9 +15,10 @@ from astport.analysis.session import Session
 from astport.analysis.units import Unit
 from astport.frontend.requests import Environment, FileText, UnitRequest
 from astport.model.closure import reachable
-from astport.semantics.macros import Macros
 from astport.target.profile.hipified import restored_headers
 from astport.target.toolkit import installed_toolkit, wheel_toolkit
+from astport.text.macros import Macros
+from astport.tree.nodes import DEVICE, GLOBAL, HOST
 
 # A guess at the macros that system headers test, which so go into a precompiled header. It is checked.
 _SYSTEM_MACRO = re.compile(r"-[DU](_|NDEBUG\b|CUDA_API_|CUDA_NO_|THRUST_|CUB_|CCCL_|LIBCUDACXX_)")
@@ -93,8 +94,15 @@ class Requests:
         macros = Macros(
             definition for scan in scans.values() for each in scan.macros.values() for definition in each
         )
-        with_sites = {name for scan in scans.values() for name in scan.macros_with_sites}
+        with_sites = {name for scan in scans.values() for name in scan.names_with_sites}
+        aliases = Macros(each for scan in scans.values() for each in scan.aliases)
+        with_sites |= aliases.holding(*with_sites)
         with_sites |= macros.holding(*with_sites)
+        interests = self._session.interests
+        spaces: defaultdict[bytes, frozenset[str]] = defaultdict(frozenset)
+        for space in (HOST, DEVICE, GLOBAL):
+            for word in (space.encode(), *macros.holding(space.encode())):
+                spaces[word] |= {space}
         is_cuda = environment.language == "cuda"
         has_device_side = is_cuda and any(b"__CUDA_ARCH__" in scan.words for scan in scans.values())
         defined = {*macros.by_name, *(macro_name(flag) for flag in unit.command.macros)}
@@ -110,7 +118,10 @@ class Requests:
                 and (path == unit.source or not _DEVICE_WORDS.isdisjoint(scan.words))
                 for path, scan in scans.items()
             ),
-            record_macros=not self._session.watched.isdisjoint(defined),
+            record_macros=not interests.sites.isdisjoint(defined),
+            enters_all=any(not interests.walks_all.isdisjoint(scan.words) for scan in scans.values()),
+            aliases=frozenset(filter(macros.callee, macros.by_name)),
+            spaces=dict(spaces),
         )
 
     def _read_file_text(self, path: str, macros: frozenset[bytes]) -> FileText:

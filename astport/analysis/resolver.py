@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -71,9 +71,9 @@ class Resolver:
         return self._installed[path]
 
     def reach(
-        self, command: Command, steps_of: Callable[[str], Steps], computed: Mapping[str, Sequence[str]]
+        self, command: Command, steps_of: Callable[[str], Steps], computed: Sequence[tuple[str, str]]
     ) -> Reach:
-        """`computed` holds, by includer, the headers that a parse has seen macros name."""
+        """`computed` holds the headers that a parse has seen macros name, each after its includer."""
         source = str(command.source)
         folders = self._search_path(command)
         reach = Reach([source], ported={source})
@@ -94,7 +94,8 @@ class Resolver:
             elif not step.name:
                 named = [
                     step._replace(name=os.fsencode(header), is_conditional=True)
-                    for header in computed.get(includer, ())
+                    for path, header in computed
+                    if path == includer
                 ]
                 stack.append((includer, iter(named), is_certain, is_ported))
             else:

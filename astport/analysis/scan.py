@@ -1,7 +1,8 @@
-"""A first look at each file, from its tokens alone: what it includes, defines and mentions."""
+"""Scans each file before any parse: what it includes, defines, declares and mentions."""
 
 from __future__ import annotations
 
+import re
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -9,46 +10,53 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from astport.analysis.hip_paths import OwnPort, read_own_port
 from astport.analysis.pool import Failure
 from astport.analysis.resolver import Mention
 from astport.analysis.session import Session
 from astport.model import Edit, Span, display
 from astport.model.stamps import key_of
-from astport.semantics.declarators import declares, extent_of, kernels, namespace_aliases
-from astport.semantics.overloads import runtime_status_overloads
-from astport.semantics.own_port import OwnPort, read_own_port
-from astport.semantics.pastes import may_paste_cuda
-from astport.semantics.platforms import CUDA_MACROS, Platforms
-from astport.semantics.setting import NO_PREMISES, Definition, Identity, Premises
-from astport.semantics.warp_width import HIP_SYNC_BUILTINS, native_evidence
-from astport.target.catalog import Kind, Status, Symbol
+from astport.passes.context import NO_PREMISES, Premises, WidthUse
+from astport.passes.device.warp_width import HIP_SYNC_BUILTINS, width_uses
+from astport.passes.file import toolkit_types
+from astport.passes.platforms import CUDA_MACROS, Platforms
+from astport.passes.preprocessor.pasting import may_paste_cuda
+from astport.target.catalog import Kind, Status
 from astport.text import Source, is_identifier
-from astport.text.chevrons import find_chevrons
 from astport.text.directives import read_include
+from astport.text.macros import Definition, Macros
 from astport.text.respelling import respellings
-from astport.text.vectors import short_lists
+from astport.tree.nodes import GLOBAL, Declaration, Entity, Function, Variable
+from astport.tree.parser import parse
+from astport.tree.reader import Surroundings, Syntax
+from astport.tree.types import Type
 
+# Lists in braces and structured bindings may be of any type, so no name leads the walk to them.
+_NAMELESS_SITE = re.compile(rb"\{[^{};]*+\}|\bauto\b[\s&]*(?:const[\s&]*)?\[")
 LARGEST_FILE = 8 << 20
 
 
 class Scan(NamedTuple):
     steps: tuple[Mention | bytes, ...] = ()
     words: frozenset[bytes] = frozenset()
-    sites: tuple[int, ...] = ()  # the offsets of watched names, launches and includes
+    sites: tuple[int, ...] = ()  # the offsets at which a pass may want a typed node
     respellings: tuple[Edit, ...] = ()
     macros: dict[bytes, tuple[Definition, ...]] = {}  # noqa: RUF012 (never changed)
-    macros_with_sites: frozenset[bytes] = frozenset()
-    namespace_aliases: dict[bytes, bytes] = {}  # noqa: RUF012
-    declared: frozenset[bytes] = frozenset()  # catalogued names that it seems to declare at global scope
-    supplied_on_amd: frozenset[bytes] = frozenset()
+    plain_macros: frozenset[bytes] = frozenset()  # those that it defines for every platform
+    constants: dict[bytes, tuple[Definition, ...]] = {}  # noqa: RUF012. Global ones, as if they were macros
+    aliases: tuple[Definition, ...] = ()  # each typedef, with the names that it is built from
+    names_with_sites: frozenset[bytes] = frozenset()  # the macros and typedefs that hold a site
+    types: dict[str, Type] = {}  # noqa: RUF012
+    namespace_aliases: dict[str, str] = {}  # noqa: RUF012
+    declared: frozenset[str] = frozenset()  # the catalogued names that it declares at global scope
+    supplied_on_amd: frozenset[str] = frozenset()
     pasters: frozenset[bytes] = frozenset()  # the macros that may paste CUDA names together
-    kernels: frozenset[tuple[bytes, bytes]] = frozenset()
+    kernels: frozenset[str] = frozenset()
     nvidia_macros: frozenset[bytes] = frozenset()  # it defines these only where AMD does not go
     guard: bytes = b""
     has_cuda: bool = False
-    assumes_native_warp: bool = False
+    width_uses: tuple[WidthUse, ...] = ()
     own_port: OwnPort = OwnPort()
-    runtime_overloads: frozenset[Identity] = frozenset()
     failure: str = ""
 
 
@@ -84,7 +92,7 @@ class Scans(dict[str, Scan]):
             elif known := session.cache.load(key):
                 self[path] = known
             else:
-                _ = session.watched  # loaded once, before the workers are forked
+                _ = session.interests  # loaded once, before the workers are forked
                 done = partial(self._keep, path, key)
                 session.pool.submit(scan, text, self.premises[path], weight=len(text), done=done)
         session.pool.finish()
@@ -98,75 +106,114 @@ class Scans(dict[str, Scan]):
 
 
 def scan(session: Session, text: bytes, premises: Premises = NO_PREMISES) -> Scan:
-    source = Source(Path(), text)
-    catalog = session.target.catalog
+    source, catalog = Source(Path(), text), session.target.catalog
     platforms = Platforms(source, session.target, premises)
-    watched = source.index.keys() & session.watched
-    launches = [chevrons.opening for chevrons in find_chevrons(source)]
+    macros = Macros(Definition.of(source, macro) for macro in source.macros)
+    known = Surroundings(macros, toolkit_types(source, catalog))
+    outline = parse(source, known._replace(skips_bodies=True))
+    declarations = [each for each in outline.scopes.by_offset.values() if each.is_global]
+    catalogued = [
+        each
+        for each in declarations
+        if each.name.encode("latin-1") in catalog.active_names and _is_own_definition(each, outline)
+    ]
+    types = {each.name.rpartition(":")[2]: each.type for each in declarations if each.entity is Entity.TYPE}
+    aliases = [_as_definition(name, kind) for name, kind in types.items() if kind.aliases]
+
     steps = tuple(_steps(source, platforms))
-    sites = {*source.find(*watched), *launches, *source.find(b"##"), *short_lists(source)}
-    nested_includes = [step.span.start for step in steps if isinstance(step, Mention) and step.is_nested]
-    macros = _definitions(source)
-    symbols = {word: symbol for word in watched if (symbol := catalog.get(word.decode()))}
-    declarations = list(_global_declarations(source, symbols))
+    site_words = source.index.keys() & session.interests.sites
+    sites = {*source.find(*site_words, b"##", b"__device__", b"__global__"), *source.chevrons}
+    offsets = [source.starts[token] for token in sites]
+    offsets += (step.span.start for step in steps if isinstance(step, Mention) and step.is_nested)
+    offsets += (found.start() for found in _NAMELESS_SITE.finditer(text) if found[0][1:-1].strip())
+    with_sites = [
+        macro.name
+        for macro in source.macros
+        if not sites.isdisjoint(macro.body) or b"{" in source.run(macro.body)
+    ]
+    with_sites += (each.name for each in aliases if not session.interests.sites.isdisjoint(each.body))
+
     own_port = read_own_port(platforms, catalog)
-    for_amd_too = (macro for macro in source.macros if not platforms.nvidia_only(macro.directive.span.start))
-    pasters = (name for name, group in macros.items() if any(may_paste_cuda(each, catalog) for each in group))
+    for_amd_too = [macro for macro in source.macros if not platforms.nvidia_only(macro.directive.span.start)]
     return Scan(
         steps=steps,
         words=frozenset(filter(is_identifier, source.index)),
-        sites=tuple(sorted([*(source.starts[token] for token in sites), *nested_includes])),
+        sites=tuple(sorted(offsets)),
         respellings=respellings(source),
-        macros=macros,
-        macros_with_sites=frozenset(
-            macro.name for macro in source.macros if not sites.isdisjoint(macro.body)
+        macros={name: tuple(group) for name, group in macros.by_name.items()},
+        plain_macros=frozenset(
+            each.name for each in for_amd_too if not source.branch_at(each.directive.span.start)
         ),
-        namespace_aliases=namespace_aliases(source),
-        declared=frozenset(source.words[token] for token in declarations),
-        supplied_on_amd=frozenset(_supplied_on_amd(platforms, declarations, own_port)),
-        pasters=frozenset(pasters),
-        kernels=frozenset(kernels(source)),
-        nvidia_macros=frozenset(macros).difference(macro.name for macro in for_amd_too),
+        constants={name: tuple(group) for name, group in Macros(_constants(source, outline)).by_name.items()},
+        aliases=tuple(aliases),
+        names_with_sites=frozenset(with_sites),
+        types=types,
+        namespace_aliases=outline.scopes.namespace_aliases,
+        declared=frozenset(each.name for each in catalogued),
+        supplied_on_amd=frozenset(_supplied_on_amd(platforms, catalogued, own_port)),
+        pasters=frozenset(
+            name
+            for name, group in macros.by_name.items()
+            if any(may_paste_cuda(each, catalog) for each in group)
+        ),
+        kernels=frozenset(
+            each.name
+            for each in outline.listed
+            if isinstance(each, Function) and GLOBAL in each.context.spaces
+        ),
+        nvidia_macros=frozenset(macros.by_name).difference(macro.name for macro in for_amd_too),
         guard=source.macros[0].name if source.guard and source.macros else b"",
-        has_cuda=bool(launches) or _names_cuda(session, source, symbols.values()),
-        assumes_native_warp=native_evidence(platforms) is not None,
+        has_cuda=bool(source.chevrons) or _names_cuda(session, source, site_words),
+        width_uses=tuple(width_uses(platforms, session.profile, lambda: parse(source, known))),
         own_port=own_port,
-        runtime_overloads=runtime_status_overloads(source, catalog),
     )
 
 
-def _definitions(source: Source) -> dict[bytes, tuple[Definition, ...]]:
-    by_name = defaultdict(list)
-    for macro in source.macros:
-        by_name[macro.name].append(Definition.of(source, macro))
-    return {name: tuple(definitions) for name, definitions in by_name.items()}
+def _is_own_definition(declaration: Declaration, outline: Syntax) -> bool:
+    """A prototype may only declare the toolkit's function again."""
+    bodies = (
+        each.body for each in outline.listed if isinstance(each, Function) and each.at == declaration.at
+    )
+    return declaration.entity is not Entity.NAMESPACE and (
+        declaration.entity is not Entity.FUNCTION or any(bodies)
+    )
 
 
-def _global_declarations(source: Source, symbols: Mapping[bytes, Symbol]) -> Iterator[int]:
-    for word, symbol in symbols.items():
-        for token in source.index[word]:
-            is_macro = source.words[token - 1] == b"define"
-            if is_macro or (declares(source, token, symbol.kind) and not extent_of(source, token)):
-                yield token
+def _constants(source: Source, outline: Syntax) -> Iterator[Definition]:
+    for node in outline.listed:
+        if isinstance(node, Variable) and node.type.is_const and node.type.is_number and node.children:
+            yield Definition(node.word.encode("latin-1"), None, tuple(source.words_in(node.children[0].span)))
 
 
-def _supplied_on_amd(platforms: Platforms, declarations: Iterable[int], own_port: OwnPort) -> Iterator[bytes]:
+def _as_definition(name: str, kind: Type) -> Definition:
+    words = {
+        word for part in kind.parts() for each in (*part.aliases, part.name) for word in each.split("::")
+    }
+    return Definition(
+        name.encode("latin-1"), None, tuple(sorted(each.encode("latin-1") for each in words - {name}))
+    )
+
+
+def _supplied_on_amd(
+    platforms: Platforms, declarations: Iterable[Declaration], own_port: OwnPort
+) -> Iterator[str]:
     """The CUDA names that the file's HIP paths define, or make ROCm declare."""
-    source = platforms.source
-    yield from (source.words[token] for token in declarations if platforms.taken_on_amd(source.starts[token]))
-    for macro in source.macros:
+    yield from (each.name for each in declarations if platforms.taken_on_amd(each.at))
+    for macro in platforms.source.macros:
         if macro.name in CUDA_MACROS and platforms.taken_on_amd(macro.directive.span.start):
-            yield macro.name
+            yield macro.name.decode()
         elif macro.name == b"HIP_ENABLE_WARP_SYNC_BUILTINS" and own_port.shim and own_port.shim.is_taken:
             yield from HIP_SYNC_BUILTINS
 
 
-def _names_cuda(session: Session, source: Source, symbols: Iterable[Symbol]) -> bool:
+def _names_cuda(session: Session, source: Source, words: Iterable[bytes]) -> bool:
+    catalog = session.target.catalog
+    symbols = filter(None, (catalog.get(word.decode()) for word in words))
     return (
         not session.profile.old_names.isdisjoint(source.index)
         or not CUDA_MACROS.isdisjoint(source.index)
         or any(each.status is not Status.SAME and each.kind is not Kind.NAMESPACE for each in symbols)
-        or any(session.target.catalog.header(display(include.name)) for include in source.includes)
+        or any(catalog.header(display(include.name)) for include in source.includes)
     )
 
 
@@ -183,7 +230,7 @@ def _steps(source: Source, platforms: Platforms) -> Iterator[Mention | bytes]:
                 bool(include and include.angled),
                 span,
                 is_conditional=not platforms.taken_on_nvidia(span.start),
-                is_nested=source.scope_at(directive.tokens.start) is not None,
+                is_nested=source.is_in_braces(directive.tokens.start),
                 is_for_nvidia=platforms.nvidia_only(span.start),
                 is_next=directive.keyword == b"include_next",
             )

@@ -1,4 +1,4 @@
-"""What every stage of one run shares: its target, its cache and its view of the file system."""
+"""The services of one run: its target, its cache, its workers and its view of the file system."""
 
 from __future__ import annotations
 
@@ -22,7 +22,8 @@ from astport.target.rocm import default_version
 from astport.target.toolkit import wheel_toolkit
 
 if TYPE_CHECKING:
-    from astport.semantics.setting import Target
+    from astport.passes.registry import Interests
+    from astport.target.target import Target
 
 
 class Session:
@@ -36,18 +37,15 @@ class Session:
 
     @cached_property
     def target(self) -> Target:
-        from astport.semantics.setting import Target
-        from astport.target.target import load_catalog
+        from astport.target.target import Target, load_catalog
 
-        amd_macros = tuple(map(str.encode, self.profile.amd_macros))
-        return Target(self.options, load_catalog(self.options), amd_macros, self.profile)
+        return Target(self.options, load_catalog(self.options), self.profile)
 
     @cached_property
-    def watched(self) -> frozenset[bytes]:
-        from astport.passes import PASSES
+    def interests(self) -> Interests:
+        from astport.passes.registry import interests
 
-        watches = (each.watches for each in PASSES)
-        return self.target.catalog.active_names.union(self.profile.watched, *watches)
+        return interests(self.target)
 
     @cached_property
     def frontend_key(self) -> str:
@@ -62,7 +60,7 @@ class Session:
 
     @cached_property
     def analysis_key(self) -> str:
-        """What facts depend on, beyond the unit. It is found without loading the catalog."""
+        """What nodes depend on, beyond the unit. It is found without loading the catalog."""
         options = self.options
         own = [self.snapshot.digest(os.path.abspath(path)) for path in self.profile.files]
         return key_of(

@@ -1,27 +1,41 @@
-"""Finds the files that each unit reaches."""
+"""A translation unit, and the files that it reaches."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from astport.analysis.resolver import Reach, Resolver, Steps
 from astport.analysis.scan import Scans
-from astport.inputs import Command
+from astport.model.command import Command
+from astport.model.stamps import Stamp
+from astport.passes.call_graph import Summary
+from astport.passes.context import Overload
 from astport.target.toolkit import wheel_toolkit
 
 
-@dataclass(eq=False)
+class Analysis(NamedTuple):
+    """What the parse of a unit gave."""
+
+    files: Mapping[str, bytes] = {}  # each file's `ParsedFile`, pickled
+    declared: tuple[tuple[str, bool], ...] = ()  # the project's own watched names, and whether global
+    functions: tuple[Summary, ...] = ()
+    overloads: tuple[Overload, ...] = ()
+    computed_includes: tuple[tuple[str, str], ...] = ()  # includer and header, where a macro names the header
+    cuda_version: int = 0
+    has_driver_header: bool = True
+    stamps: tuple[Stamp, ...] = ()  # of the installed headers that it read
+    shared_stamps: str = ""  # the cache key under which those of its precompiled header are kept
+    failure: str = ""
+
+
+@dataclass(frozen=True, eq=False)
 class Unit:
     command: Command
     reach: Reach = field(default_factory=Reach)
-    computed_includes: dict[str, list[str]] = field(default_factory=dict)
-    # What its parse gave:
-    facts: dict[str, bytes] = field(default_factory=dict)  # each file's, pickled
-    declared: tuple[tuple[str, bool], ...] = ()  # the project's own watched names, and whether global
-    cuda_version: int = 0
-    has_driver_header: bool = True
-    failure: str = ""
+    computed_includes: frozenset[tuple[str, str]] = frozenset()  # those that `reach` has followed
+    analysis: Analysis = Analysis()  # noqa: RUF009 (immutable)
 
     @property
     def source(self) -> str:
@@ -30,11 +44,11 @@ class Unit:
 
 def newest_cuda(units: Sequence[Unit]) -> int:
     """The toolkit's version, as CUDART_VERSION has it. Units that were not parsed know none."""
-    return max(unit.cuda_version for unit in units) or wheel_toolkit().version
+    return max(unit.analysis.cuda_version for unit in units) or wheel_toolkit().version
 
 
-def follow_includes(units: Sequence[Unit], resolver: Resolver, scans: Scans) -> None:
-    """Goes in waves, so that the files which one wave finds are scanned side by side."""
+def follow_includes(units: Sequence[Unit], resolver: Resolver, scans: Scans) -> list[Unit]:
+    """The units with their reach. It goes in waves, so that the files of one wave are scanned side by side."""
     unscanned: dict[str, None] = {}
 
     def steps_of(path: str) -> Steps:
@@ -44,9 +58,13 @@ def follow_includes(units: Sequence[Unit], resolver: Resolver, scans: Scans) -> 
         return ()
 
     scans.fetch({str(unit.command.source) for unit in units} - scans.keys())
-    while units:
+    reaches: dict[Unit, Reach] = {}
+    pending = units
+    while pending:
         unscanned.clear()
-        for unit in units:
-            unit.reach = resolver.reach(unit.command, steps_of, unit.computed_includes)
-        units = [unit for unit in units if not unscanned.keys().isdisjoint(unit.reach.files)]
+        reaches |= {
+            unit: resolver.reach(unit.command, steps_of, sorted(unit.computed_includes)) for unit in pending
+        }
+        pending = [unit for unit in pending if not unscanned.keys().isdisjoint(reaches[unit].files)]
         scans.fetch(unscanned)
+    return [replace(unit, reach=reaches[unit]) for unit in units]

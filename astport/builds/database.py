@@ -1,18 +1,37 @@
-"""The entries of the ported compile database."""
+"""The ported compile database."""
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+from astport.inputs import DATABASE_NAME
 from astport.inputs.flags import IMPLIED_MACROS, PER_THREAD_FLAG, PER_THREAD_MACRO, RDC_FLAG
 from astport.model.command import Command
+from astport.model.plan import BuildNeeds
 
 _NVCC_MACROS = frozenset({f"-D{PER_THREAD_MACRO}=1", *(f"-D{macro}" for macro in IMPLIED_MACROS.values())})
 # HIP's headers need it, and only a compilation as HIP defines it by itself.
 _PLATFORM = "-D__HIP_PLATFORM_AMD__"
 _OLDER_THAN_HIP = ("++98", "++03")
+
+
+def ported_database(needs: BuildNeeds) -> dict[Path, bytes]:
+    entries = [
+        hip_entry(
+            each.command,
+            needs.locate,
+            needs.locate(each.command.source),
+            needs.out,
+            needs.arch,
+            as_hip=each.as_hip,
+            extra=each.flags,
+        )
+        for each in needs.units
+    ]
+    return {needs.database_folder / DATABASE_NAME: json.dumps(entries, indent=1).encode() + b"\n"}
 
 
 def hip_entry(

@@ -1,111 +1,168 @@
-"""Says whose a declaration is, and what its qualified name is."""
+"""Says whose a declaration is, and describes it."""
 
 from __future__ import annotations
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cache, cached_property
 from typing import Any
 
 from astport.frontend.libclang import (
     EXPANDED,
+    NAMESPACES,
+    SPELLED,
     Cursor,
     Kind,
     children,
     cindex,
+    evaluate,
     file_name,
     ids,
-    is_inline_namespace,
     lib,
     locate,
+    scopes,
 )
 from astport.frontend.requests import FileText
-from astport.text.facts import Origin
+from astport.frontend.types import ALIASES, Types
+from astport.tree.nodes import DEVICE, GLOBAL, HOST, Declaration, Entity, Origin
+from astport.tree.types import UNKNOWN, TypeKind
 
 _real_path = cache(os.path.realpath)
-_TRANSPARENT = ids(Kind.LINKAGE_SPEC, Kind.UNEXPOSED_DECL)
-_NAMESPACES = _TRANSPARENT | ids(Kind.NAMESPACE)
-_RECORDS = ids(Kind.STRUCT_DECL, Kind.CLASS_DECL, Kind.UNION_DECL)
-_FUNCTIONS = ids(Kind.FUNCTION_DECL, Kind.FUNCTION_TEMPLATE)
-_ALIASES = ids(Kind.TYPEDEF_DECL, Kind.TYPE_ALIAS_DECL)
+RECORDS = ids(Kind.STRUCT_DECL, Kind.CLASS_DECL, Kind.UNION_DECL)
+FREE_FUNCTIONS = ids(Kind.FUNCTION_DECL, Kind.FUNCTION_TEMPLATE)
+FUNCTIONS = FREE_FUNCTIONS | ids(Kind.CXX_METHOD, Kind.CONSTRUCTOR, Kind.DESTRUCTOR, Kind.CONVERSION_FUNCTION)
+VARIABLES = ids(Kind.VAR_DECL, Kind.PARM_DECL, Kind.FIELD_DECL, Kind.TEMPLATE_NON_TYPE_PARAMETER)
+TEMPLATES = ids(Kind.CLASS_TEMPLATE, Kind.CLASS_TEMPLATE_PARTIAL_SPECIALIZATION)
+SPACES = {
+    Kind.CUDAHOST_ATTR.value: HOST,
+    Kind.CUDADEVICE_ATTR.value: DEVICE,
+    Kind.CUDAGLOBAL_ATTR.value: GLOBAL,
+}
+_SCOPES = NAMESPACES | RECORDS | TEMPLATES | ids(Kind.FRIEND_DECL)
+_ENTITIES = {
+    **dict.fromkeys(FUNCTIONS, Entity.FUNCTION),
+    **dict.fromkeys(VARIABLES | ids(Kind.UNEXPOSED_DECL), Entity.VARIABLE),
+    **dict.fromkeys(ids(Kind.NAMESPACE, Kind.NAMESPACE_ALIAS), Entity.NAMESPACE),
+    Kind.ENUM_CONSTANT_DECL.value: Entity.ENUMERATOR,
+    Kind.MACRO_DEFINITION.value: Entity.MACRO,
+}
 
 
-class Owners:
-    """Maps one parse's file handles to the project's files."""
+class Declarations:
+    """The declarations of one parse, and the project's files that hold them."""
 
-    def __init__(self, unit: Any, files: Sequence[FileText], toolkit_folders: Sequence[str]) -> None:
-        self.unit = unit
+    def __init__(
+        self, unit: Any, files: Sequence[FileText], toolkit_folders: Sequence[str], watched: Collection[bytes]
+    ) -> None:
+        self.unit, self.types = unit, Types(unit)
         self._files = {_real_path(file.path): file for file in files}
         self._toolkit = tuple(toolkit_folders)
+        self._watched = watched
         self._by_handle: dict[int | None, FileText | None] = {None: None}
+        self._origins: dict[int | None, Origin] = {None: Origin.PROJECT}
+        self._described: dict[int, Declaration] = {}
+        self._is_watched: dict[int, bool] = {}
+        self._scopes: dict[int | None, tuple[str, bool]] = {}
 
     def file(self, handle: int | None) -> FileText | None:
         if handle not in self._by_handle and handle is not None:
             self._by_handle[handle] = self._files.get(_real_path(file_name(handle)))
         return self._by_handle[handle]
 
-    def origin(self, declaration: Cursor) -> Origin:
+    def is_watched(self, cursor: Cursor) -> bool:
+        if (known := self._is_watched.get(cursor.data[0])) is None:
+            cursor._tu = self.unit
+            names = (name.encode() for name in (cursor.spelling, unversioned(cursor.spelling)))
+            known = self._is_watched[cursor.data[0]] = any(name in self._watched for name in names)
+        return known
+
+    def describe(self, cursor: Cursor) -> Declaration:
+        if (known := self._described.get(cursor.data[0])) is None:
+            cursor._tu = self.unit
+            known = self._described[cursor.data[0]] = self._describe(cursor)
+        return known
+
+    def _describe(self, cursor: Cursor) -> Declaration:
+        entity, origin = _ENTITIES.get(cursor._kind_id, Entity.TYPE), self.origin(cursor)
+        at = locate(SPELLED, lib.clang_getCursorLocation(cursor))[1] if origin is Origin.PROJECT else 0
+        if entity is Entity.MACRO:
+            return Declaration(cursor.spelling, entity, origin, at, is_global=True)
+        kind = self.types.of(cursor) if entity <= Entity.FUNCTION else UNKNOWN
+        is_constant = (
+            kind.is_const and kind.kind is TypeKind.INTEGER and cursor._kind_id == Kind.VAR_DECL.value
+        )
+        is_constant = is_constant and origin is not Origin.TOOLKIT  # `warpSize` is 32 to clang
+        value = (
+            cursor.enum_value if entity is Entity.ENUMERATOR else evaluate(cursor) if is_constant else None
+        )
+        is_shared = (
+            entity is Entity.VARIABLE
+            and lib.clang_Cursor_hasAttrs(cursor)
+            and any(each._kind_id == Kind.CUDASHARED_ATTR.value for each in children(cursor))
+        )
+        scope, is_global = self.scope_of(cursor)
+        is_global = is_global and cursor._kind_id != Kind.PARM_DECL.value
+        name = f"{scope}::{cursor.spelling}" if scope else cursor.spelling
+        known = value if isinstance(value, int) else None
+        return Declaration(name, entity, origin, at, is_global, kind, known, bool(is_shared))
+
+    def scope_of(self, cursor: Cursor) -> tuple[str, bool]:
+        """The qualified name of what encloses a declaration, and whether that is only namespaces."""
+        parent = lib.clang_getCursorSemanticParent(cursor).data[0]
+        if parent not in self._scopes:
+            around = list(scopes(cursor))
+            is_global = all(each._kind_id in NAMESPACES for each in around)
+            self._scopes[parent] = "::".join(each.spelling for each in reversed(around)), is_global
+        return self._scopes[parent]
+
+    def origin(self, cursor: Cursor) -> Origin:
         """The first declaration decides, since a project may declare a toolkit's name again."""
-        handle, _ = locate(EXPANDED, lib.clang_getCursorLocation(lib.clang_getCanonicalCursor(declaration)))
-        if handle is None or self.file(handle):
-            return Origin.BORROWED if _only_mentions(declaration) else Origin.PROJECT
-        return Origin.TOOLKIT if file_name(handle).startswith(self._toolkit) else Origin.OTHER
+        handle, _ = locate(EXPANDED, lib.clang_getCursorLocation(lib.clang_getCanonicalCursor(cursor)))
+        if handle not in self._origins and handle is not None:
+            outside = Origin.TOOLKIT if file_name(handle).startswith(self._toolkit) else Origin.OTHER
+            self._origins[handle] = Origin.PROJECT if self.file(handle) else outside
+        origin = self._origins[handle]
+        # clang declares a builtin such as __syncthreads where it is first used, with only a name.
+        if (
+            cursor._kind_id == Kind.FUNCTION_DECL.value
+            and cursor.extent.start == cursor.location
+            and not cursor.is_definition()
+        ):
+            return Origin.TOOLKIT
+        return Origin.BORROWED if origin is Origin.PROJECT and self._is_opaque(cursor) else origin
+
+    def _is_opaque(self, cursor: Cursor) -> bool:
+        """Headers that avoid CUDA's say `struct CUstream_st;` or `typedef CUstream_st* cudaStream_t;`."""
+        if cursor._kind_id not in ALIASES | RECORDS or self.scope_of(cursor) != ("", True):
+            return False
+        if cursor._kind_id in RECORDS:
+            return self.is_watched(cursor) and cursor.get_definition() is None
+        target = cursor.underlying_typedef_type.get_canonical().get_pointee()
+        return bool(target.kind == cindex.TypeKind.RECORD and self._is_opaque(target.get_declaration()))
+
+    def functions_in(self, scope: Cursor, scope_kinds: Collection[int] = _SCOPES) -> Iterator[Cursor]:
+        """The project's functions in a scope, and in the scopes of these kinds below it."""
+        for child in children(scope):
+            is_wanted = child._kind_id in FUNCTIONS or child._kind_id in scope_kinds
+            if is_wanted and self.file(locate(EXPANDED, lib.clang_getCursorLocation(child))[0]):
+                yield from self.functions_in(child, scope_kinds) if child._kind_id in scope_kinds else [child]
 
     @cached_property
-    def functions(self) -> dict[str, list[Cursor]]:
+    def free_functions(self) -> dict[str, list[Cursor]]:
         """The project's free functions by name, each overload once."""
         found: defaultdict[str, dict[str, Cursor]] = defaultdict(dict)
-        for function in self._functions_in(self.unit.cursor):
-            found[function.spelling][function.get_usr()] = function
+        for each in self.functions_in(self.unit.cursor, NAMESPACES):
+            if each._kind_id in FREE_FUNCTIONS and not is_specialisation(each):
+                found[each.spelling][each.get_usr()] = each
         return {name: list(overloads.values()) for name, overloads in found.items()}
 
-    def _functions_in(self, scope: Cursor) -> Iterator[Cursor]:
-        for child in children(scope):
-            if child._kind_id not in _FUNCTIONS and child._kind_id not in _NAMESPACES:
-                continue
-            if not self.file(locate(EXPANDED, lib.clang_getCursorLocation(child))[0]):
-                continue
-            if child._kind_id in _NAMESPACES:
-                yield from self._functions_in(child)
-            elif lib.clang_getSpecializedCursorTemplate(child)._kind_id not in _FUNCTIONS:
-                yield child
+
+def is_specialisation(function: Cursor) -> bool:
+    """Whether a function comes from a template, explicitly or by instantiation."""
+    return lib.clang_getSpecializedCursorTemplate(function)._kind_id in FUNCTIONS
 
 
-def _only_mentions(declaration: Cursor) -> bool:
-    """Headers that avoid CUDA's say `struct CUstream_st;` or `typedef CUstream_st* cudaStream_t;`."""
-    if not is_global(declaration) or scope_names(declaration):
-        return False
-    if declaration._kind_id in _ALIASES:
-        target = declaration.underlying_typedef_type.get_canonical().get_pointee()
-        record = target.get_declaration() if target.kind == cindex.TypeKind.RECORD else None
-        return bool(record and record.spelling.lower().startswith(("cu", "nccl")) and _only_mentions(record))
-    return declaration._kind_id in _RECORDS and declaration.get_definition() is None
-
-
-def scopes(declaration: Cursor) -> Iterator[Cursor]:
-    """What encloses a declaration, innermost first, less what lookup sees through."""
-    scope = declaration.semantic_parent
-    while scope is not None and scope._kind_id != Kind.TRANSLATION_UNIT.value:
-        is_unseen = (
-            scope._kind_id in _TRANSPARENT
-            or is_inline_namespace(scope)
-            or (scope._kind_id == Kind.ENUM_DECL.value and not scope.is_scoped_enum())
-            or (scope._kind_id == Kind.NAMESPACE.value and scope.spelling in ("", "__v1"))
-        )
-        if not is_unseen:
-            yield scope
-        scope = scope.semantic_parent
-
-
-def scope_names(declaration: Cursor) -> list[str]:
-    return [scope.spelling for scope in scopes(declaration)][::-1]
-
-
-def qualified_name(declaration: Cursor) -> str:
-    return "::".join([*scope_names(declaration), declaration.spelling])
-
-
-def is_global(declaration: Cursor) -> bool:
-    is_parameter = declaration._kind_id == Kind.PARM_DECL.value
-    return not is_parameter and all(scope._kind_id in _NAMESPACES for scope in scopes(declaration))
+def unversioned(name: str) -> str:
+    """The toolkit's macros turn cuMemAlloc into cuMemAlloc_v2, and that perhaps into cuMemAlloc_v2_ptds."""
+    return name.removesuffix("_ptds").removesuffix("_ptsz").removesuffix("_v2").removesuffix("_v3")

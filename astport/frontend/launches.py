@@ -1,140 +1,87 @@
-"""Describes a kernel launch: its configuration, its arguments, and how its kernel was chosen."""
+"""Describes the kernel of a launch: its parameters, and how it was chosen."""
 
 from __future__ import annotations
 
 import re
-from typing import Any
+from collections.abc import Collection, Sequence
+from typing import TypedDict
 
-from astport.frontend.arguments import (
-    describe_argument,
-    describe_arguments,
-    describe_type,
-    is_resolved,
-    written_arguments,
-)
-from astport.frontend.declarations import Owners, is_global, qualified_name, scope_names
-from astport.frontend.libclang import Cursor, Kind, cindex, ids, overloads
-from astport.text.facts import Argument, Category, Launch, Origin
+from astport.frontend.declarations import FREE_FUNCTIONS, Declarations
+from astport.frontend.libclang import Cursor, Kind, children, cindex, ids, overloads
+from astport.tree.nodes import Conversion, Node
+from astport.tree.types import STANDARD_TYPES, UNKNOWN, Type, TypeKind
 
-_TEMPLATE_PARAMETER = re.compile(r"type-parameter-0-(\d+)")
+# Types with no name, and the implementation's own.
 _UNSPELLABLE = re.compile(r"\((anonymous|unnamed|lambda)|__attribute__|\b__(?!half|nv_)\w+")
-_ALIASES = ids(Kind.TYPEDEF_DECL, Kind.TYPE_ALIAS_DECL)
-_STANDARD_ALIAS = re.compile(r"(std::)?(s?size_t|ptrdiff_t|u?int(\d+|ptr|max)_t)")
 
 
-def describe_launch(
-    launch: Cursor, configuration: Cursor, offset: int, is_statement: bool, caller: Cursor, owners: Owners
-) -> Launch:
-    candidates = _candidates(launch)
-    namesakes = owners.functions.get(candidates[0].spelling, []) if candidates else []
-    is_overloaded = len(namesakes) > 1 or len(candidates) > 1
-    written = written_arguments(launch)
+class Kernel(TypedDict):
+    parameters: tuple[Type, ...]
+    casts: tuple[str | int, ...]
+    may_need_adl: bool
 
-    if is_resolved(launch):
-        kernel = candidates[0] if len(candidates) == 1 else None
-        template = kernel and kernel.specialized_template
-    else:
-        kernel = candidates[0] if candidates and not is_overloaded else None
-        template = kernel if kernel and kernel.kind == Kind.FUNCTION_TEMPLATE else None
-    parameters = _parameter_types(kernel)
-    declared = _parameter_types(template) if template else parameters
 
-    arguments = []
-    for position, argument in enumerate(written):
-        if position < len(parameters) and (is_resolved(launch) or not _is_dependent(parameters[position])):
-            # The last of a template's parameters may be a pack, which stands for any number.
-            is_own = position < len(declared) - 1 or len(declared) == len(parameters)
-            pattern = declared[position] if is_own else None
-            arguments.append(_with_cast(describe_argument(argument, parameters[position]), pattern, owners))
-        else:
-            arguments.append(describe_argument(argument, None))
-
-    return Launch(
-        offset,
-        describe_arguments(configuration, resolved=False),
-        tuple(arguments),
-        is_statement,
-        may_need_adl=_may_need_adl(launch, candidates, namesakes, arguments, caller),
-        # Exact types keep a plain function the best match, but could make another template viable.
-        casts_are_safe=kernel is not None and not (template and is_overloaded),
+def as_written(values: Sequence[Node]) -> tuple[Node, ...]:
+    """The values without the conversions that the launch applies by itself."""
+    return tuple(
+        each.children[0] if isinstance(each, Conversion) and not each.is_explicit else each for each in values
     )
 
 
-def _candidates(launch: Cursor) -> list[Cursor]:
-    """The kernel or pointer that is called; in a template, those that ordinary lookup found."""
-    if is_resolved(launch) and launch.referenced is not None:
-        return [launch.referenced]
-    callee = next(launch.get_children())
-    while callee._kind_id in ids(Kind.PAREN_EXPR, Kind.UNEXPOSED_EXPR):
-        callee = next(callee.get_children(), launch)
-    for child in callee.get_children() if callee.kind == Kind.DECL_REF_EXPR else ():
+def describe_kernel(
+    launch: Cursor, arguments: Sequence[Node], caller: Cursor, declarations: Declarations
+) -> Kernel:
+    is_resolved = launch.type.kind != cindex.TypeKind.DEPENDENT
+    candidates = [launch.referenced] if is_resolved and launch.referenced is not None else _in_sight(launch)
+    namesakes = declarations.free_functions.get(candidates[0].spelling, []) if candidates else []
+    is_overloaded = len(namesakes) > 1 or len(candidates) > 1
+    kernel = candidates[0] if len(candidates) == 1 and (is_resolved or not is_overloaded) else None
+    template = kernel and (kernel if kernel.kind == Kind.FUNCTION_TEMPLATE else kernel.specialized_template)
+    # Exact types keep a plain function the best match, but could make another template viable.
+    parameters = _parameters(None if template and is_overloaded else kernel, declarations)
+    declared = _parameters(template, declarations) if template else parameters
+    # The last of a template's parameters may be a pack, which stands for any number.
+    declared = declared if len(declared) == len(parameters) else declared[:-1]
+    casts = (
+        _cast(*pair, declarations.types.global_aliases) for pair in zip(parameters, declared, strict=False)
+    )
+
+    if candidates and candidates[0]._kind_id not in FREE_FUNCTIONS:
+        may_need_adl = False
+    elif not is_resolved or not candidates:
+        may_need_adl = not is_resolved and (not candidates or len(namesakes) > len(candidates))
+    else:
+        home, *others = (declarations.scope_of(each)[0] for each in (candidates[0], *namesakes))
+        is_in_sight = not home or f"{declarations.scope_of(caller)[0]}::".startswith(f"{home}::")
+        parts = (part for each in arguments for part in each.type.parts())
+        has_namespace = any(part.kind in (TypeKind.RECORD, TypeKind.ENUM) for part in parts)
+        may_need_adl = has_namespace and (not is_in_sight or any(other != home for other in others))
+    return Kernel(parameters=parameters, casts=tuple(casts), may_need_adl=may_need_adl)
+
+
+def _in_sight(launch: Cursor) -> list[Cursor]:
+    """The pointer that is called; in a template, the kernels that ordinary lookup found."""
+    callee = children(launch)[0]
+    while callee._kind_id in ids(Kind.PAREN_EXPR, Kind.UNEXPOSED_EXPR) and children(callee):
+        callee = children(callee)[0]
+    for child in children(callee) if callee.kind == Kind.DECL_REF_EXPR else ():
         if child.kind == Kind.OVERLOADED_DECL_REF:
             return overloads(child)
     is_named = callee._kind_id in ids(Kind.DECL_REF_EXPR, Kind.MEMBER_REF_EXPR)
     return [callee.referenced] if is_named and callee.referenced is not None else []
 
 
-def _parameter_types(kernel: Cursor | None) -> list[Any]:
-    if kernel is None:
-        return []
-    function = kernel.type
-    if function.get_canonical().kind == cindex.TypeKind.POINTER:
-        function = function.get_canonical().get_pointee()
-    if function.kind != cindex.TypeKind.FUNCTIONPROTO:  # A plain one keeps its parameters' typedefs.
-        function = function.get_canonical()
-    return list(function.argument_types()) if function.kind == cindex.TypeKind.FUNCTIONPROTO else []
+def _parameters(kernel: Cursor | None, declarations: Declarations) -> tuple[Type, ...]:
+    function = declarations.types.of(kernel) if kernel else UNKNOWN
+    function = function.pointee or function
+    return function.arguments if function.kind is TypeKind.FUNCTION else ()
 
 
-def _is_dependent(clang_type: Any) -> bool:
-    return describe_type(clang_type).category is Category.DEPENDENT
-
-
-def _with_cast(argument: Argument, declared: Any | None, owners: Owners) -> Argument:
-    """`declared` is the parameter's type in the kernel's source, before any substitution."""
-    assert argument.parameter is not None
-    spelling, index = argument.parameter.canonical, -1
-    if declared is None:
-        return argument  # a parameter pack
-    if found := _TEMPLATE_PARAMETER.fullmatch(describe_type(declared).canonical):
-        index = int(found[1])
-    elif not _is_dependent(declared):
-        spelling = _alias(declared, owners) or spelling
-    if _UNSPELLABLE.search(spelling):
-        spelling = ""
-    return argument._replace(cast=spelling.replace(" *", "*"), template_index=index)
-
-
-def _alias(declared: Any, owners: Owners) -> str:
-    """The typedef that a parameter uses, which may mean another type under other flags."""
-    alias = declared.get_declaration()
-    if alias is None or alias._kind_id not in _ALIASES or not is_global(alias):
-        return ""
-    name = qualified_name(alias)
-    is_plain = _STANDARD_ALIAS.fullmatch(name) or owners.origin(alias) is not Origin.OTHER
-    return name if is_plain or not name.startswith(("std::", "_")) else ""
-
-
-def _may_need_adl(
-    launch: Cursor,
-    candidates: list[Cursor],
-    namesakes: list[Cursor],
-    arguments: list[Argument],
-    caller: Cursor,
-) -> bool:
-    if candidates and candidates[0]._kind_id not in ids(Kind.FUNCTION_DECL, Kind.FUNCTION_TEMPLATE):
-        return False
-    if not is_resolved(launch):
-        return not candidates or len(namesakes) > len(candidates)
-    if not candidates:
-        return False
-    home = scope_names(candidates[0])
-    if any(scope_names(other) != home for other in namesakes):
-        return any(_has_namespace(argument) for argument in arguments)
-    is_in_sight = scope_names(caller)[: len(home)] == home
-    return not is_in_sight and any(_has_namespace(argument) for argument in arguments)
-
-
-def _has_namespace(argument: Argument) -> bool:
-    """Whether an argument's type is, or points to, something that is declared in a namespace."""
-    kind = argument.type
-    return kind.category in (Category.RECORD, Category.ENUM) or "::" in kind.canonical
+def _cast(parameter: Type, declared: Type, global_aliases: Collection[str]) -> str | int:
+    """A typedef may mean another type under other flags, so it is kept. Empty if nothing spells the type."""
+    if declared.kind is TypeKind.PARAMETER:
+        return declared.size
+    alias = declared.aliases[0] if declared.aliases and not declared.is_dependent else ""
+    is_public = alias.removeprefix("std::") in STANDARD_TYPES or not alias.startswith(("std::", "_"))
+    spelling = alias if is_public and alias in global_aliases else parameter.name
+    return "" if _UNSPELLABLE.search(spelling) else spelling.replace(" *", "*")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from ctypes import (
     CFUNCTYPE,
     POINTER,
@@ -54,7 +54,7 @@ except cindex.LibclangError as error:
 
 Cursor = Any
 Kind = cindex.CursorKind
-BREAK, CONTINUE, RECURSE = range(3)
+_CONTINUE = 1  # CXChildVisitResult
 
 
 class _RangeList(Structure):
@@ -71,9 +71,16 @@ _PLACE = (cindex.SourceLocation, c_void_p, c_void_p, c_void_p, c_void_p)
 SPELLED = _declare("clang_getSpellingLocation", None, *_PLACE)  # where the token's text stands
 WRITTEN = _declare("clang_getFileLocation", None, *_PLACE)  # in a macro's argument, else at its use
 EXPANDED = _declare("clang_getExpansionLocation", None, *_PLACE)  # at the outermost macro's use
-is_inline_namespace = _declare("clang_Cursor_isInlineNamespace", c_uint, cindex.Cursor)
+_is_inline_namespace = _declare("clang_Cursor_isInlineNamespace", c_uint, cindex.Cursor)
 unqualified = _declare("clang_getUnqualifiedType", cindex.Type, cindex.Type)
-unary_operator = _declare("clang_getCursorUnaryOperatorKind", c_int, cindex.Cursor)
+variable_initialiser = _declare("clang_Cursor_getVarDeclInitializer", cindex.Cursor, cindex.Cursor)
+_unary_operator = _declare("clang_getCursorUnaryOperatorKind", c_int, cindex.Cursor)
+_binary_operator = _declare("clang_getCursorBinaryOperatorKind", c_int, cindex.Cursor)
+# In the order of CXUnaryOperatorKind and CXBinaryOperatorKind.
+_UNARY_SYMBOLS = "? ++ -- ++ -- & * + - ~ ! __real __imag __extension__ co_await".split()
+_BINARY_SYMBOLS = (
+    "? .* ->* * / % + - << >> <=> < > <= >= == != & ^ | && || = *= /= %= += -= <<= >>= &= ^= |= ,".split()
+)
 _file_name = _declare("clang_getFileName", cindex._CXString, c_void_p)
 _c_string = _declare("clang_getCString", c_char_p, cindex._CXString)
 _file_named = _declare("clang_getFile", c_void_p, cindex.TranslationUnit, c_char_p)
@@ -176,7 +183,7 @@ def evaluate(cursor: Cursor) -> int | float | None:
 
 def _collect(child: Cursor, parent: Cursor, found: list[Cursor]) -> int:
     found.append(child)
-    return CONTINUE
+    return _CONTINUE
 
 
 _collector = cindex.cursor_visit_callback(_collect)
@@ -197,6 +204,17 @@ def extent_of(cursor: Cursor) -> tuple[int, int]:
     return extent.begin_int_data, extent.end_int_data
 
 
+def operator_symbol(cursor: Cursor) -> str:
+    """The symbol of a built-in operator: "[]" for a subscript, and "?" for a conditional."""
+    if cursor._kind_id == Kind.UNARY_OPERATOR.value:
+        return str(_UNARY_SYMBOLS[_unary_operator(cursor)])
+    return (
+        "[]"
+        if cursor._kind_id == Kind.ARRAY_SUBSCRIPT_EXPR.value
+        else str(_BINARY_SYMBOLS[_binary_operator(cursor)])
+    )
+
+
 def overloads(reference: Cursor) -> list[Cursor]:
     """The declarations that an OVERLOADED_DECL_REF may mean."""
     count = lib.clang_getNumOverloadedDecls(reference)
@@ -208,3 +226,26 @@ def overloads(reference: Cursor) -> list[Cursor]:
 
 def ids(*kinds: Any) -> frozenset[int]:
     return frozenset(kind.value for kind in kinds)
+
+
+_TRANSPARENT = ids(Kind.LINKAGE_SPEC, Kind.UNEXPOSED_DECL)
+NAMESPACES = _TRANSPARENT | ids(Kind.NAMESPACE)
+
+
+def scopes(declaration: Cursor) -> Iterator[Cursor]:
+    """What encloses a declaration, innermost first, less what lookup sees through."""
+    scope = declaration.semantic_parent
+    while scope is not None and scope._kind_id != Kind.TRANSLATION_UNIT.value:
+        is_unseen = (
+            scope._kind_id in _TRANSPARENT
+            or _is_inline_namespace(scope)
+            or (scope._kind_id == Kind.ENUM_DECL.value and not scope.is_scoped_enum())
+            or (scope._kind_id == Kind.NAMESPACE.value and scope.spelling in ("", "__v1"))
+        )
+        if not is_unseen:
+            yield scope
+        scope = scope.semantic_parent
+
+
+def qualified_name(declaration: Cursor) -> str:
+    return "::".join(each.spelling for each in reversed([declaration, *scopes(declaration)]))

@@ -1,4 +1,4 @@
-"""Runs libclang: precompiles shared headers, and parses a unit into facts."""
+"""Runs libclang: precompiles shared headers, and parses a unit into nodes."""
 
 from __future__ import annotations
 
@@ -9,10 +9,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
 
-from astport.analysis.cache import Cache
-from astport.frontend.declarations import Owners
-from astport.frontend.diagnostics import first_error, missing_headers, read_errors
-from astport.frontend.handles import find_conversions
+from astport.frontend.declarations import Declarations
+from astport.frontend.errors import errors_of, missing_headers, read_errors
 from astport.frontend.libclang import (
     RESOURCE_DIR,
     cindex,
@@ -22,14 +20,23 @@ from astport.frontend.libclang import (
     parse,
     skipped_ranges,
 )
-from astport.frontend.requests import Environment, FileText, Precompiled, UnitFacts, UnitRequest
-from astport.frontend.spaces import find_missing_spaces
+from astport.frontend.requests import (
+    Environment,
+    FileText,
+    ParsedFile,
+    ParsedUnit,
+    Precompiled,
+    Store,
+    UnitRequest,
+    Watch,
+)
+from astport.frontend.spaces import with_missing_spaces
 from astport.frontend.walk import Walk
 from astport.model import Span
 from astport.model.stamps import digest, stamp
-from astport.text.facts import Diagnostic, Fact
 from astport.text.regions import Regions
 from astport.text.respelling import alias_flags
+from astport.tree.nodes import ErrorKind
 
 _HEADERS = os.path.join(os.path.dirname(__file__), "headers")
 _PRELUDE = os.path.join(_HEADERS, "prelude.h")
@@ -38,7 +45,6 @@ _FOLDER_FLAGS = ("-I", "-iquote", "-isystem")
 # CXTranslationUnit_Flags
 _PREPROCESSING_RECORD, _INCOMPLETE, _FOR_SERIALIZATION, _SKIP_BODIES, _KEEP_GOING = 1, 2, 0x10, 0x40, 0x200
 _CONDITION = re.compile(rb"#[ \t]*(?:el)?if(?:n?def)?\b((?:[^\n\\]++|\\\r?\n)*)")
-_WRONG_SIDE = re.compile(r"reference to __(device|host)__ .* in __host__ __device__")
 
 
 class NoParse(Exception):
@@ -69,9 +75,9 @@ def _flags(
 
 
 def precompile(
-    environment: Environment, headers: Sequence[str], base: Precompiled | None, stand_ins: str, store: Cache
+    environment: Environment, headers: Sequence[str], base: Precompiled | None, stand_ins: str, store: Store
 ) -> Precompiled:
-    """Adds headers to `base`, or to the prelude. Function bodies are skipped: no fact comes from them."""
+    """Adds headers to `base`, or to the prelude. Function bodies are skipped: no node comes from them."""
     name = f"pch-{os.urandom(8).hex()}"
     store.write(f"{name}.h", "".join(f"#include <{header}>\n" for header in headers).encode())
     flags = [*_flags(environment, (), stand_ins, base), "-Xclang", "-fno-pch-timestamp"]
@@ -80,8 +86,8 @@ def precompile(
         unit = index().parse(
             os.fsencode(store.path(f"{name}.h")), [*map(os.fsencode, flags)], options=options
         )
-        if error := first_error(unit):
-            raise NoParse(error)
+        for error in errors_of(unit):
+            raise NoParse(error.spelling)
         unit.save(os.fsencode(store.path(name)))
     except (cindex.TranslationUnitLoadError, cindex.TranslationUnitSaveError) as failure:
         raise NoParse(str(failure)) from None
@@ -97,52 +103,45 @@ def precompile(
 
 
 def parse_unit(
-    request: UnitRequest, base: Precompiled | None, stand_ins: str, watched: frozenset[bytes], store: Cache
-) -> UnitFacts:
+    request: UnitRequest, base: Precompiled | None, stand_ins: str, watch: Watch, store: Store
+) -> ParsedUnit:
     """Parses for the host, and again with the device's branches switched on where the code has any."""
     remaps = (flag for file in request.files if file.respellings for flag in _remap(file, store))
     request = request._replace(flags=(*request.flags, *remaps))
-    host = _Pass(request, None, base, stand_ins, watched)
-    passes = [host]
-    errors = host.errors
+    parses = [_Parse(request, None, base, stand_ins, watch)]
+    errors = parses[0].errors
     if request.device_arch is not None:
         recorded = request._replace(record_macros=request.record_macros or bool(errors))
-        device = _Pass(recorded, request.device_arch, base, stand_ins, watched)
-        passes.append(device)
+        parses.append(device := _Parse(recorded, request.device_arch, base, stand_ins, watch))
         # nvcc never checks device code for the host, so an error counts only where its side is taken.
-        errors = [(path, error) for path, error in errors if error.offset in device.skipped(path)]
-        errors += [(path, error) for path, error in device.errors if not _WRONG_SIDE.match(error.message)]
+        errors = [error for error in errors if error.at in device.skipped(error.context.path)]
+        errors += [error for error in device.errors if error.kind is not ErrorKind.WRONG_SIDE]
 
     if changed := [file.path for file in request.files if Path(file.path).read_bytes() != file.text]:
         raise NoParse(f"{changed[0]} changed during the run")
-    if any(error.missing_header for _, error in errors):
-        # Most other errors follow from that one. Those with a flag of their own do not.
-        errors = [(path, error) for path, error in errors if error.missing_header or error.option]
+    if any(error.kind is ErrorKind.MISSING_HEADER for error in errors):
+        # Most other errors follow from that one.
+        errors = [error for error in errors if error.kind is ErrorKind.MISSING_HEADER or error.has_flag]
 
-    facts: dict[str, list[Fact]] = {file.path: [] for file in request.files}
-    for each in passes:
-        for path, found in each.walk.facts.items():
-            facts[path] += found
-    for path, error in errors:
-        facts[path].append(error)
-    return UnitFacts(
-        # Facts of different kinds may be equal as tuples.
-        {path: list({(type(fact), fact): fact for fact in found}.values()) for path, found in facts.items()},
-        tuple(sorted({include for each in passes for include in each.computed_includes})),
-        tuple(stamp(path) for path in sorted({path for each in passes for path in each.other_headers})),
+    files = {}
+    for path in (file.path for file in request.files):
+        nodes = [node for each in parses for node in each.walk.listed[path]]
+        live = sorted({offset for each in parses for offset in each.walk.live[path]})
+        files[path] = ParsedFile([*nodes, *(error for error in errors if error.context.path == path)], live)
+    return ParsedUnit(
+        files,
+        [function for each in parses for function in each.walk.functions],
+        errors,
+        tuple(sorted({include for each in parses for include in each.computed_includes})),
+        tuple(stamp(path) for path in sorted({path for each in parses for path in each.other_headers})),
     )
 
 
-class _Pass:
+class _Parse:
     """One parse of a unit, and what was read from it."""
 
     def __init__(
-        self,
-        request: UnitRequest,
-        arch: int | None,
-        base: Precompiled | None,
-        stand_ins: str,
-        watched: frozenset[bytes],
+        self, request: UnitRequest, arch: int | None, base: Precompiled | None, stand_ins: str, watch: Watch
     ) -> None:
         environment = request.environment
         aliases = alias_flags(environment.toolkit.release, arch) if environment.language == "cuda" else []
@@ -158,31 +157,27 @@ class _Pass:
             stand_ins,
             f"{RESOURCE_DIR}/include/__clang_cuda",
         )
-        owners = Owners(unit, request.files, toolkit_folders)
-        self.walk = Walk(owners, watched)
+        declarations = Declarations(unit, request.files, toolkit_folders, watch.names)
+        self.walk = Walk(declarations, request, watch)
         self.walk.run()
-        for path, conversion in find_conversions(owners, request.files):
-            self.walk.facts[path].append(conversion)
-        self.errors: list[tuple[str, Diagnostic]] = list(read_errors(owners))
+        self.errors = list(read_errors(declarations))
         if environment.language == "cuda":
-            missing, self.errors = find_missing_spaces(owners, request.files, self.errors)
-            for path, spaces in missing:
-                self.walk.facts[path].append(spaces)
+            self.errors = with_missing_spaces(declarations, self.walk.functions, self.errors)
         # A header that is missing now may be installed later, so its places count among those that were read.
         folders = (*_SYSTEM_FOLDERS, *(folder for flag, folder in pairwise(flags) if flag in _FOLDER_FLAGS))
         self.other_headers = {f"{folder}/{name}" for name in missing_headers(unit) for folder in folders}
         self.computed_includes: set[tuple[str, str]] = set()
         for header, handle, offset in inclusions(unit):
-            if not owners.file(header):
+            if not declarations.file(header):
                 self.other_headers.add(file_name(header))
-            if (includer := owners.file(handle)) and includer.text[offset : offset + 1] not in b'<"':
+            if (includer := declarations.file(handle)) and includer.text[offset : offset + 1] not in b'<"':
                 self.computed_includes.add((includer.path, file_name(header)))
 
     def skipped(self, path: str) -> Regions:
         return Regions(Span(*ends) for ends in skipped_ranges(self._unit, path))
 
 
-def _remap(file: FileText, store: Cache) -> tuple[str, ...]:
+def _remap(file: FileText, store: Store) -> tuple[str, ...]:
     """The flags that make clang read a file's respelled text in its place."""
     text = bytearray(file.text)
     for edit in file.respellings:

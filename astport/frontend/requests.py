@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from astport.model import Edit
 from astport.model.stamps import Stamp
 from astport.target.toolkit import Toolkit
-from astport.text.facts import Fact
+from astport.tree.nodes import ClangError, Function, Node
 
 
 class Environment(NamedTuple):
@@ -31,8 +31,15 @@ class Precompiled(NamedTuple):
 class FileText(NamedTuple):
     path: str
     text: bytes
-    sites: tuple[int, ...]  # sorted offsets; a statement with none is not looked into
+    sites: tuple[int, ...]  # sorted offsets; a statement with none is not entered
     respellings: tuple[Edit, ...]  # each keeps its length, and makes clang read what nvcc would
+
+
+class Watch(NamedTuple):
+    """What the passes want nodes for."""
+
+    names: frozenset[bytes]  # the last components of names, and operators
+    types: frozenset[str]  # a template's instantiation for one of these is walked whole
 
 
 class UnitRequest(NamedTuple):
@@ -40,11 +47,31 @@ class UnitRequest(NamedTuple):
     flags: tuple[str, ...]  # the unit's own include folders, macros and forced includes
     files: tuple[FileText, ...]  # the source, then the project's headers that it may reach
     device_arch: int | None  # __CUDA_ARCH__ for a second parse, if the code asks for it
-    instantiate: bool  # function templates too, for the errors that only then show
+    instantiate: bool  # function templates too
     record_macros: bool  # which is slow, and needed only if the project defines a watched name
+    enters_all: bool  # walk host statements that hold no site too
+    aliases: frozenset[bytes]  # the macros that are only another name for a function
+    spaces: dict[bytes, frozenset[str]]  # the words and macros that give an execution space
 
 
-class UnitFacts(NamedTuple):
-    facts: dict[str, list[Fact]]  # by path
+class ParsedFile(NamedTuple):
+    nodes: list[Node]  # those that are anchored in the file
+    live: list[int]  # the offsets of its declarations and statements that were compiled
+
+
+class ParsedUnit(NamedTuple):
+    files: dict[str, ParsedFile]
+    functions: list[Function]
+    errors: list[ClangError]
     computed_includes: tuple[tuple[str, str], ...]  # includer and header, where a macro names the header
     stamps: tuple[Stamp, ...]  # the other headers that it read or missed, but for precompiled ones
+
+
+class Store(Protocol):
+    """A folder for the files that a parse makes."""
+
+    def path(self, name: str) -> str: ...
+
+    def write(self, name: str, data: bytes) -> None: ...
+
+    def link(self, target: str) -> str: ...

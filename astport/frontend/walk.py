@@ -1,253 +1,502 @@
-"""One walk over the project's own code, which looks only into statements that hold a site."""
+"""One walk over the project's own code, which turns cursors into nodes.
+
+Walking every cursor from Python costs as much as the parse. So the walk enters all of a device function,
+and of other code only the declarations and statements that hold a site.
+"""
 
 from __future__ import annotations
 
-from bisect import bisect_left
+import re
 from collections import defaultdict
+from collections.abc import Callable, Iterable
 from typing import Any
 
-from astport.frontend.arguments import (
-    CONVERTERS,
-    as_written,
-    describe_arguments,
-    describe_type,
-    is_resolved,
-    written_arguments,
+from astport.frontend import launches, lists
+from astport.frontend.declarations import (
+    FUNCTIONS,
+    RECORDS,
+    SPACES,
+    TEMPLATES,
+    VARIABLES,
+    Declarations,
+    is_specialisation,
+    unversioned,
 )
-from astport.frontend.declarations import Owners, is_global, qualified_name
-from astport.frontend.launches import describe_launch
 from astport.frontend.libclang import (
-    BREAK,
-    CONTINUE,
-    EXPANDED,
-    RECURSE,
+    NAMESPACES,
     SPELLED,
     WRITTEN,
     Cursor,
     Kind,
     children,
-    cindex,
+    evaluate,
     extent_of,
     ids,
     lib,
-    locate,
+    operator_symbol,
     overloads,
+    variable_initialiser,
 )
-from astport.frontend.requests import FileText
-from astport.frontend.vectors import describe_list, describe_operator
-from astport.text.facts import Call, Construction, Declaration, Fact, Origin, Reference
+from astport.frontend.places import Anchor, Places, word_at
+from astport.frontend.requests import UnitRequest, Watch
+from astport.model import Span
+from astport.tree.nodes import (
+    Asm,
+    Block,
+    Branch,
+    Call,
+    Context,
+    Conversion,
+    Entity,
+    Function,
+    InitList,
+    Launch,
+    Literal,
+    Loop,
+    N,
+    NameUse,
+    Node,
+    OperatorCall,
+    Return,
+    Role,
+    Variable,
+)
+from astport.tree.types import UNKNOWN, TypeKind
 
 _CONFIGURATION_CALLS = ("__cudaPushCallConfiguration", "cudaConfigureCall")
-_CALL = Kind.CALL_EXPR.value
-_CONSTRUCTOR = Kind.CONSTRUCTOR.value
-_LIST = Kind.INIT_LIST_EXPR.value
-_OVERLOADS = Kind.OVERLOADED_DECL_REF.value
-_REFERENCES = ids(
-    Kind.DECL_REF_EXPR, Kind.MEMBER_REF_EXPR, Kind.TYPE_REF, Kind.TEMPLATE_REF, Kind.NAMESPACE_REF,
-    Kind.MEMBER_REF, Kind.VARIABLE_REF, Kind.OVERLOADED_DECL_REF,
+_OPERATOR = re.compile(r"operator(\W+)")
+_EXPLICIT_SPECIALISATION = re.compile(rb"template\s*<\s*>")
+_WORDS = re.compile(rb"\w+")
+_LONGEST_PLAIN_TABLE = 1000  # bytes; the numbers of a longer one get no nodes
+_DECLARATIONS = frozenset(kind.value for kind in Kind if kind.is_declaration())
+_NAMELESS = ids(
+    Kind.CONSTRUCTOR, Kind.DESTRUCTOR, Kind.USING_DECLARATION, Kind.USING_DIRECTIVE, Kind.FRIEND_DECL,
+    Kind.CXX_ACCESS_SPEC_DECL, Kind.LINKAGE_SPEC, Kind.UNEXPOSED_DECL, Kind.STATIC_ASSERT,
 )  # fmt: skip
-_DECLARATIONS = frozenset(kind.value for kind in Kind if kind.is_declaration()) - ids(
-    Kind.CONSTRUCTOR, Kind.DESTRUCTOR, Kind.USING_DECLARATION, Kind.USING_DIRECTIVE,
-    Kind.CXX_ACCESS_SPEC_DECL, Kind.FRIEND_DECL, Kind.LINKAGE_SPEC, Kind.UNEXPOSED_DECL, Kind.STATIC_ASSERT,
-)  # fmt: skip
-_NAMED = _REFERENCES | _DECLARATIONS | {_CALL}
-_FUNCTIONS = ids(
-    Kind.FUNCTION_DECL, Kind.FUNCTION_TEMPLATE, Kind.CXX_METHOD, Kind.CONSTRUCTOR, Kind.DESTRUCTOR
+_CASTS = {
+    Kind.CSTYLE_CAST_EXPR.value: "",
+    Kind.CXX_FUNCTIONAL_CAST_EXPR.value: "",
+    Kind.CXX_STATIC_CAST_EXPR.value: "static_cast",
+    Kind.CXX_REINTERPRET_CAST_EXPR.value: "reinterpret_cast",
+    Kind.CXX_CONST_CAST_EXPR.value: "const_cast",
+}
+_NULLS = ids(Kind.GNU_NULL_EXPR, Kind.CXX_NULL_PTR_LITERAL_EXPR)
+_NUMBERS = ids(
+    Kind.INTEGER_LITERAL, Kind.FLOATING_LITERAL, Kind.CHARACTER_LITERAL, Kind.CXX_BOOL_LITERAL_EXPR
 )
-_PREPROCESSING = ids(Kind.MACRO_DEFINITION, Kind.MACRO_INSTANTIATION, Kind.INCLUSION_DIRECTIVE)
-# The nodes whose children are whole declarations or statements.
-_CONTAINERS = ids(
-    Kind.TRANSLATION_UNIT, Kind.NAMESPACE, Kind.LINKAGE_SPEC, Kind.STRUCT_DECL, Kind.CLASS_DECL,
-    Kind.CLASS_TEMPLATE, Kind.COMPOUND_STMT, Kind.IF_STMT, Kind.FOR_STMT, Kind.CXX_FOR_RANGE_STMT,
-    Kind.WHILE_STMT, Kind.DO_STMT, Kind.CASE_STMT, Kind.DEFAULT_STMT, Kind.LABEL_STMT,
+_REFERENCES = ids(
+    Kind.TYPE_REF, Kind.TEMPLATE_REF, Kind.NAMESPACE_REF, Kind.MEMBER_REF, Kind.VARIABLE_REF,
+    Kind.OVERLOADED_DECL_REF, Kind.MACRO_INSTANTIATION,
 )  # fmt: skip
+_OPERATORS = ids(
+    Kind.BINARY_OPERATOR, Kind.COMPOUND_ASSIGNMENT_OPERATOR, Kind.UNARY_OPERATOR, Kind.CONDITIONAL_OPERATOR,
+    Kind.ARRAY_SUBSCRIPT_EXPR,
+)  # fmt: skip
+_ATTRIBUTES = range(Kind.UNEXPOSED_ATTR.value, Kind.PREPROCESSING_DIRECTIVE.value)
+_CALL, _LIST, _BODY = Kind.CALL_EXPR.value, Kind.INIT_LIST_EXPR.value, Kind.COMPOUND_STMT.value
+_OVERLOADS, _MEMBER = Kind.OVERLOADED_DECL_REF.value, Kind.MEMBER_REF_EXPR.value
 
 
 class Walk:
-    def __init__(self, owners: Owners, watched: frozenset[bytes]) -> None:
-        self.facts: defaultdict[str, list[Fact]] = defaultdict(list)
-        self._owners = owners
-        self._unit = owners.unit
-        self._watched = watched
-        self._meanings: dict[int, tuple[str, Origin] | None] = {}
+    def __init__(self, declarations: Declarations, request: UnitRequest, watch: Watch) -> None:
+        self.listed: defaultdict[str, list[Node]] = defaultdict(list)  # by the file that spells the anchor
+        self.live: defaultdict[str, list[int]] = defaultdict(list)
+        self.functions: list[Function] = []
+        self._declarations, self._types = declarations, declarations.types
+        self._places = Places(declarations)
+        self._request, self._watch = request, watch
+        self._context = Context()
+        self._enters_all = request.enters_all
+        self._callees: dict[Node, tuple[Anchor, Cursor]] = {}
         self._statement: Cursor = None
-        self._function: Cursor = self._unit.cursor
-        self._failure: BaseException | None = None
+        self._caller: Cursor = declarations.unit.cursor
+        groups: Iterable[tuple[Iterable[int], Callable[[Cursor], Node | None]]] = (
+            (_DECLARATIONS, self._other_declaration),
+            (NAMESPACES | RECORDS | TEMPLATES, self._scope),
+            (FUNCTIONS | ids(Kind.LAMBDA_EXPR), self._function),
+            (VARIABLES | ids(Kind.UNEXPOSED_DECL), self._variable),
+            (_REFERENCES | ids(Kind.MACRO_DEFINITION), self._reference),
+            (_NUMBERS | _NULLS | ids(Kind.STRING_LITERAL), self._literal),
+            (_OPERATORS, self._operator),
+            (_CASTS, self._cast),
+            (_ATTRIBUTES, lambda cursor: None),
+            (ids(Kind.UNEXPOSED_EXPR, Kind.PAREN_EXPR, Kind.DECL_STMT), self._transparent),
+            (ids(Kind.DECL_REF_EXPR, Kind.MEMBER_REF_EXPR), self._name),
+            (ids(Kind.COMPOUND_STMT, Kind.CASE_STMT, Kind.DEFAULT_STMT, Kind.LABEL_STMT), self._block),
+            (ids(Kind.IF_STMT, Kind.SWITCH_STMT), self._branch),
+            (ids(Kind.FOR_STMT, Kind.CXX_FOR_RANGE_STMT, Kind.WHILE_STMT, Kind.DO_STMT), self._loop),
+            ([_CALL], self._call),
+            ([_LIST], self._list),
+            (ids(Kind.RETURN_STMT), lambda cursor: self._make(Return, cursor, self._parts(cursor))),
+            (ids(Kind.ASM_STMT), self._asm),
+        )
+        self._builders = {kind: builder for kinds, builder in groups for kind in kinds}
 
     def run(self) -> None:
-        lib.clang_visitChildren(self._unit.cursor, cindex.cursor_visit_callback(self._visit), None)
-        if self._failure:
-            raise self._failure
+        self._scope(self._declarations.unit.cursor)
 
-    def _visit(self, cursor: Cursor, parent: Cursor, data: None) -> int:
-        # ctypes would print an exception and carry on.
-        try:
-            kind = cursor._kind_id
-            if kind in _PREPROCESSING:
-                self._preprocessing(cursor)
-                return CONTINUE
-            if parent._kind_id in _CONTAINERS:
-                if not self._holds_site(cursor):
-                    return CONTINUE
-                self._statement = cursor
-                if kind in _FUNCTIONS:
-                    self._function = cursor
-            if kind in _NAMED:
-                self._named(cursor, parent)
-            if kind == _LIST or kind in _FUNCTIONS:
-                self._list_or_operator(cursor, parent)
-            return RECURSE
-        except BaseException as failure:
-            self._failure = failure
-            return BREAK
+    def _node(self, cursor: Cursor) -> Node | None:
+        return self._builders.get(cursor._kind_id, self._other)(cursor)
 
-    def _holds_site(self, cursor: Cursor) -> bool:
-        extent = lib.clang_getCursorExtent(cursor)
-        handle, start = locate(EXPANDED, lib.clang_getRangeStart(extent))
-        file = self._owners.file(handle)
-        if file is None:
-            return False
-        site = _next_site(file, start)
-        if site is None:
-            return False
-        last = lib.clang_getRangeEnd(extent)
-        end_handle, end = locate(WRITTEN, last)
-        if site <= end or end_handle != handle:
+    def _nodes(self, cursors: Iterable[Cursor]) -> tuple[Node, ...]:
+        return tuple(filter(None, map(self._node, cursors)))
+
+    def _parts(self, cursor: Cursor) -> tuple[Node, ...]:
+        return self._nodes(children(cursor))
+
+    def _make(self, kind: type[N], cursor: Cursor, parts: tuple[Node, ...], **fields: Any) -> N:
+        span = self._places.span(cursor)
+        return kind(span, span.start, self._context, self._types.of(cursor), parts, **fields)
+
+    def _list_at(self, anchor: Anchor, node: N) -> N:
+        if file := anchor[0]:
+            self.listed[file.path].append(node)
+        return node
+
+    def _other(self, cursor: Cursor) -> Node:
+        return self._make(Block, cursor, self._parts(cursor))
+
+    def _transparent(self, cursor: Cursor) -> Node | None:
+        """A default argument has no text, and gets no node."""
+        parts = self._parts(cursor)
+        if len(parts) == 1:
+            return parts[0]
+        return self._make(Block, cursor, parts) if parts or any(extent_of(cursor)) else None
+
+    def _scope(self, cursor: Cursor) -> None:
+        outer, inner = self._context, self._context
+        if cursor._kind_id in TEMPLATES:
+            inner = outer._replace(is_template=True)
+        elif cursor._kind_id == Kind.NAMESPACE.value:
+            inner = outer._replace(namespace=self._declarations.describe(cursor).name.removesuffix("::"))
+        self._declared(cursor)
+        for child in children(cursor):
+            if self._places.enter(child):
+                path = self._places.file.path
+                self._context = inner if inner.path == path else (inner := inner._replace(path=path))
+                if self._is_entered(child) or self._is_for_watched_types(child):
+                    self._node(child)
+        self._context = outer
+
+    def _is_entered(self, cursor: Cursor) -> bool:
+        if self._enters_all and self._context.on_device:
             return True
-        # What one macro hands to another seems to end where the outer call starts, before its arguments.
-        return locate(SPELLED, last) != (end_handle, end)
+        start, sites = self._places.sites_in(cursor)
+        self.live[self._context.path].append(start)
+        return sites > 0 or (self._enters_all and cursor._kind_id != Kind.MACRO_INSTANTIATION.value)
 
-    def _preprocessing(self, cursor: Cursor) -> None:
-        handle, offset = locate(WRITTEN, lib.clang_getCursorLocation(cursor))
-        file = self._owners.file(handle)
-        if file is None or _next_site(file, offset) != offset:
-            return
-        cursor._tu = self._unit
-        if (name := cursor.spelling).encode() not in self._watched:
-            return
-        origin = Origin.PROJECT
-        if cursor._kind_id == Kind.MACRO_DEFINITION.value:
-            self.facts[file.path].append(Declaration(offset, name, is_global=True))
-        elif (definition := cursor.referenced) is not None:
-            origin = self._owners.origin(definition)
-        self.facts[file.path].append(Reference(offset, name, origin))
+    def _is_for_watched_types(self, cursor: Cursor) -> bool:
+        """Whether this instantiates a template for a type that passes care about."""
+        if cursor._kind_id not in FUNCTIONS or not is_specialisation(cursor):
+            return False
+        arguments = map(cursor.get_template_argument_type, range(cursor.get_num_template_arguments()))
+        kinds = [
+            self._types.of(cursor),
+            self._types.of(cursor.semantic_parent),
+            *map(self._types.describe, arguments),
+        ]
+        return any(part.name in self._watch.types for kind in kinds for part in kind.parts())
 
-    def _named(self, cursor: Cursor, parent: Cursor) -> None:
-        cursor._tu = self._unit
-        kind = cursor._kind_id
-        if kind == _OVERLOADS:
-            for declaration in overloads(cursor):
-                self._reference(cursor, declaration)
-            return
-        declaration = cursor if kind in _DECLARATIONS else lib.clang_getCursorReferenced(cursor)
-        if declaration._kind_id not in _DECLARATIONS or not (meaning := self._meaning(declaration)):
-            if kind == _CALL and declaration._kind_id in CONVERTERS:
-                self._construction(cursor, is_constructor=declaration._kind_id == _CONSTRUCTOR)
-            elif kind == _CALL and declaration._kind_id not in _DECLARATIONS:
-                self._unresolved_call(cursor)
-            return
-        if kind != _CALL:
-            self._reference(cursor, declaration)
-        elif meaning[0] in _CONFIGURATION_CALLS:
-            self._launch(parent, cursor)
-        elif meaning[1] is not Origin.PROJECT:
-            self._call(cursor, (children(cursor) or [cursor])[0], meaning[0])
+    def _statement_node(self, cursor: Cursor) -> Node:
+        self._statement = cursor
+        node = self._node(cursor) if self._is_entered(cursor) else None
+        return node or Block(Span(0, 0), 0, self._context)
 
-    def _list_or_operator(self, cursor: Cursor, parent: Cursor) -> None:
-        file, offset = self._spelled(lib.clang_getCursorLocation(cursor))
-        word, describe = (
-            (b"{", describe_list) if cursor._kind_id == _LIST else (b"operator", describe_operator)
+    def _block(self, cursor: Cursor) -> Node:
+        statements = (
+            each for each in map(self._statement_node, children(cursor)) if each.span.end or each.children
         )
-        if file and file.text.startswith(word, offset):
-            cursor._tu = parent._tu = self._unit
-            if fact := describe(cursor, parent, offset):
-                self.facts[file.path].append(fact)
+        return self._make(Block, cursor, tuple(statements))
 
-    def _meaning(self, declaration: Cursor) -> tuple[str, Origin] | None:
-        """The qualified name and origin of a declaration, if its name is watched."""
-        identity = declaration.data[0]
-        if identity not in self._meanings:
-            declaration._tu = self._unit
-            name = declaration.spelling
-            plain = _unversioned(name)
-            is_wanted = name.encode() in self._watched or plain.encode() in self._watched
-            self._meanings[identity] = (
-                (qualified_name(declaration), self._owners.origin(declaration))
-                if is_wanted or name in _CONFIGURATION_CALLS
-                else None
+    def _branch(self, cursor: Cursor) -> Node:
+        cursors = children(cursor)
+        parts = tuple(map(self._statement_node, cursors))
+        start = next((at for at, each in enumerate(cursors) if lib.clang_isExpression(each.kind)), 0)
+        name = "if" if cursor._kind_id == Kind.IF_STMT.value else "switch"
+        branch = self._make(Branch, cursor, parts[start:], name=name)
+        return self._make(Block, cursor, (*parts[:start], branch)) if start else branch
+
+    def _loop(self, cursor: Cursor) -> Node:
+        """libclang leaves out the clauses that are missing, so the condition is known by its type."""
+        cursors = children(cursor)
+        parts = tuple(map(self._statement_node, cursors))
+        body = parts[0 if cursor._kind_id == Kind.DO_STMT.value else -1]
+        clauses = [
+            (part, self._types.of(each))
+            for part, each in zip(parts, cursors, strict=True)
+            if part is not body
+        ]
+        is_for = cursor._kind_id in ids(Kind.FOR_STMT, Kind.CXX_FOR_RANGE_STMT)
+        tests = [
+            part
+            for part, kind in clauses
+            if not is_for or (kind.name == "bool" and not isinstance(part, Variable))
+        ]
+        condition = (
+            clauses[1][0]
+            if len(clauses) == 3 or (len(clauses) == 2 and not tests)
+            else next(iter(tests), None)
+        )
+        start = clauses[0][0] if clauses and clauses[0][0] is not condition else None
+        return self._make(Loop, cursor, parts, start=start, condition=condition, body=body)
+
+    def _declared(self, cursor: Cursor) -> None:
+        if cursor._kind_id in _DECLARATIONS and cursor._kind_id not in _NAMELESS:
+            self._mention(cursor, cursor, Role.DECLARED)
+
+    def _other_declaration(self, cursor: Cursor) -> None:
+        self._declared(cursor)
+        self._parts(cursor)
+
+    def _reference(self, cursor: Cursor) -> None:
+        if cursor._kind_id == _OVERLOADS:
+            for candidate in overloads(cursor):
+                self._mention(cursor, candidate, Role.USE)
+        elif cursor._kind_id == Kind.MACRO_DEFINITION.value:
+            self._mention(cursor, cursor, Role.DECLARED)
+        elif (target := lib.clang_getCursorReferenced(cursor)).data[0]:
+            self._mention(cursor, target, Role.USE)
+
+    def _mention(self, cursor: Cursor, target: Cursor, role: Role) -> None:
+        """Lists a watched name that is no operand."""
+        if self._declarations.is_watched(target):
+            declaration = self._declarations.describe(target)
+            anchor, name = self._spelling(cursor, declaration.name)
+            span = Span(anchor[1], anchor[1])
+            self._list_at(
+                anchor, NameUse(span, anchor[1], self._context, UNKNOWN, (), name, declaration, role)
             )
-        return self._meanings[identity]
 
-    def _reference(self, cursor: Cursor, declaration: Cursor) -> None:
-        meaning = self._meaning(declaration)
-        if meaning is None:
-            return
-        file, offset, name = self._named_at(lib.clang_getCursorLocation(cursor), meaning[0])
-        if file:
-            self.facts[file.path].append(Reference(offset, name, meaning[1]))
-            if cursor is declaration and meaning[1] is Origin.PROJECT:
-                self.facts[file.path].append(Declaration(offset, meaning[0], is_global(cursor)))
+    def _spelling(self, cursor: Cursor, name: str) -> tuple[Anchor, str]:
+        """Where the project spells a name, and the name as it is spelled."""
+        anchor = self._places.anchor(cursor)
+        if anchor[0] is None and (plain := unversioned(name)) != name:
+            written = self._places.anchor(cursor, WRITTEN)
+            return written if word_at(written) == plain.encode() else anchor, plain
+        return anchor, name
 
-    def _unresolved_call(self, call: Cursor) -> None:
-        """In a template the callee is a set of overloads, yet some arguments have their types."""
-        callee = next(iter(children(call)), None)
-        if callee is None or callee._kind_id != Kind.DECL_REF_EXPR.value:
-            return
-        sets = [child for child in children(callee) if child._kind_id == _OVERLOADS]
-        meanings = [self._meaning(declaration) for found in sets for declaration in overloads(found)[:1]]
-        if meanings and meanings[0] and meanings[0][1] is not Origin.PROJECT:
-            self._call(call, sets[0], meanings[0][0])
+    def _name(self, cursor: Cursor) -> Node:
+        cursors, target = children(cursor), lib.clang_getCursorReferenced(cursor)
+        parts, span = self._nodes(cursors), self._places.span(cursor)
+        role = Role.MEMBER if cursor._kind_id == _MEMBER and parts else Role.USE
+        is_resolved, kind = target._kind_id in _DECLARATIONS, self._types.of(cursor)
+        sets = [each for each in (*cursors, target) if each._kind_id == _OVERLOADS]
+        if not is_resolved and sets and (candidates := overloads(sets[0])):
+            origins = map(self._declarations.origin, candidates)
+            cursor, target = sets[0], min(zip(origins, candidates, strict=True), key=lambda pair: pair[0])[1]
+        elif not is_resolved:
+            # A member of a dependent type has no declaration, and libclang does not tell its name.
+            words = _WORDS.findall(self._places.file.text[span.start : span.end].partition(b"<")[0])
+            name = words[-1].decode("latin-1") if words else ""
+            return NameUse(span, span.end - len(name), self._context, kind, parts, name, None, role)
+        declaration = self._declarations.describe(target)
+        anchor, name = self._spelling(cursor, declaration.name)
+        node = NameUse(span, anchor[1], self._context, kind, parts[:1], name, declaration, role)
+        if declaration.entity is Entity.FUNCTION:
+            self._callees[node] = anchor, cursor
+        return self._list_at(anchor, node) if is_resolved and self._declarations.is_watched(target) else node
 
-    def _construction(self, call: Cursor, *, is_constructor: bool) -> None:
-        target = describe_type(call.type).canonical
-        if is_constructor:
-            operands = written_arguments(call) if target in ("__half", "__nv_bfloat16", "dim3") else []
-        else:
-            operands = [call] if target == "uint3" else []
-        for argument in operands if len(operands) == 1 else ():
-            extent, source = argument.extent, describe_type(as_written(argument).type).canonical
-            file, start = self._spelled(extent.start)
-            # In a macro's body the type may differ from use to use.
-            if file and source != target and start == locate(WRITTEN, extent.start)[1]:
-                self.facts[file.path].append(
-                    Construction(start, locate(WRITTEN, extent.end)[1], source, target)
+    def _literal(self, cursor: Cursor) -> Node:
+        value = evaluate(cursor) if cursor._kind_id in _NUMBERS else 0 if cursor._kind_id in _NULLS else None
+        return self._make(Literal, cursor, (), value=value)
+
+    def _operator(self, cursor: Cursor) -> Node:
+        return self._operation(cursor, operator_symbol(cursor), self._parts(cursor), None)
+
+    def _operation(
+        self, cursor: Cursor, symbol: str, operands: tuple[Node, ...], callee: NameUse | None
+    ) -> Node:
+        span, kind = self._places.span(cursor), self._types.of(cursor)
+        if not operands:
+            return Block(span, span.start, self._context, kind)
+        declaration = callee.declaration if callee else None
+        node = OperatorCall(span, operands[0].span.end, self._context, kind, operands, symbol, declaration)
+        return self._list_at((self._places.file, 0), node) if symbol.encode() in self._watch.names else node
+
+    def _cast(self, cursor: Cursor) -> Node:
+        parts = self._parts(cursor)
+        if (
+            parts
+            and cursor._kind_id == Kind.CXX_FUNCTIONAL_CAST_EXPR.value
+            and isinstance(parts[-1], InitList)
+        ):
+            return parts[-1]
+        if not parts:
+            return self._make(Block, cursor, ())
+        return self._make(Conversion, cursor, parts[-1:], name=_CASTS[cursor._kind_id], is_explicit=True)
+
+    def _converted(self, call: Cursor, operand: Node, start: Cursor) -> Node:
+        """The call of a constructor or a conversion function. A copy has no node."""
+        kind = self._types.of(call)
+        if kind.name == operand.type.name:
+            return operand
+        anchor = self._places.value_anchor(lib.clang_getRangeStart(lib.clang_getCursorExtent(start)))
+        return self._list_at(anchor, Conversion(operand.span, anchor[1], self._context, kind, (operand,)))
+
+    def _call(self, cursor: Cursor) -> Node:
+        cursors, target = children(cursor), lib.clang_getCursorReferenced(cursor)
+        if len(cursors) > 1 and cursors[1]._kind_id == _CALL and cursors[1].spelling in _CONFIGURATION_CALLS:
+            return self._launch(cursor, cursors)
+        parts = self._nodes(cursors)
+        if target._kind_id == Kind.CONVERSION_FUNCTION.value and parts and parts[0].children:
+            return self._converted(cursor, parts[0].children[0], cursor)
+        if target._kind_id == Kind.CONSTRUCTOR.value or not parts:
+            if (
+                len(parts) == 1
+                and not parts[0].type.is_number
+                or len(parts) == 1
+                and self._types.of(cursor).name in self._watch.types
+            ):
+                return self._converted(cursor, parts[0], lib.clang_Cursor_getArgument(cursor, 0))
+            declaration = self._declarations.describe(target) if parts else None
+            return self._make(
+                Call, cursor, (Block(Span(0, 0), 0, self._context), *parts), declaration=declaration
+            )
+        for callee in parts[:2]:
+            is_infix = isinstance(callee, NameUse) and callee.role is Role.USE
+            if isinstance(callee, NameUse) and is_infix and (found := _OPERATOR.fullmatch(callee.word)):
+                return self._operation(
+                    cursor, found[1], tuple(each for each in parts if each is not callee), callee
                 )
+        callee = parts[0]
+        if not isinstance(callee, NameUse) or callee not in self._callees:
+            return self._make(Call, cursor, parts, name=callee.name if isinstance(callee, NameUse) else "")
+        anchor, named = self._callees[callee]
+        is_watched = callee.word.encode() in self._watch.names
+        # Through a macro that is only another name for the callee, the arguments stand at the macro's use.
+        if is_watched and word_at(written := self._places.anchor(named, WRITTEN)) in self._request.aliases:
+            anchor = written
+        span, kind = self._places.span(cursor), self._types.of(cursor)
+        node = Call(span, anchor[1], self._context, kind, parts, callee.name, callee.declaration)
+        return self._list_at(anchor, node) if is_watched else node
 
-    def _call(self, call: Cursor, callee: Cursor, name: str) -> None:
-        file, offset, name = self._named_at(lib.clang_getCursorLocation(callee), name)
-        if file:
-            arguments = describe_arguments(call, resolved=is_resolved(call))
-            self.facts[file.path].append(Call(offset, name, arguments))
+    def _launch(self, cursor: Cursor, cursors: list[Cursor]) -> Node:
+        is_statement = self._statement is not None and extent_of(self._statement) == extent_of(cursor)
+        kernel = self._node(cursors[0]) or self._make(Block, cursor, ())
+        # Each value's own type matters, and not the `dim3` that it is converted to.
+        values = self._nodes(children(cursors[1])[1:])
+        configuration, arguments = map(launches.as_written, (values, self._nodes(cursors[2:])))
+        anchor = self._places.anchor(cursors[1])
+        node = Launch(
+            self._places.span(cursor),
+            anchor[1],
+            self._context,
+            children=(kernel, *configuration, *arguments),
+            configuration=configuration,
+            arguments=arguments,
+            is_statement=is_statement,
+            **launches.describe_kernel(cursor, arguments, self._caller, self._declarations),
+        )
+        return self._list_at(anchor, node)
 
-    def _launch(self, launch: Cursor, configuration: Cursor) -> None:
-        file, offset = self._spelled(lib.clang_getCursorLocation(configuration))
-        if file is None or launch._kind_id != _CALL or not file.text.startswith(b"<", offset):
-            return
-        launch._tu = self._statement._tu = self._function._tu = self._unit
-        is_statement = extent_of(self._statement) == extent_of(launch)
-        self.facts[file.path].append(
-            describe_launch(launch, configuration, offset, is_statement, self._function, self._owners)
+    def _list(self, cursor: Cursor, holder: Cursor = None) -> Node:
+        """In a template a list has no type of its own, so it takes that of the variable that holds it."""
+        typed = holder or cursor
+        span, kind, anchor = self._places.span(cursor), self._types.of(typed), self._places.anchor(cursor)
+        is_table = span.end - span.start > _LONGEST_PLAIN_TABLE and self._places.sites_in(cursor)[1] <= 1
+        values = () if is_table and kind.pointee and kind.pointee.is_number else self._parts(cursor)
+        members, runs = lists.deal_out(typed, values, self._types)
+        kind = UNKNOWN if kind.name == "void" else kind
+        return self._list_at(
+            anchor, InitList(span, anchor[1], self._context, kind, values, "", members, runs)
         )
 
-    def _named_at(self, location: Any, name: str) -> tuple[FileText | None, int, str]:
-        """Where the project spells a name, and the name as it is spelled."""
-        file, offset = self._spelled(location)
-        if file is None and (plain := _unversioned(name)) != name:
-            handle, offset = locate(WRITTEN, location)
-            file = self._owners.file(handle)
-            return (file if file and file.text.startswith(plain.encode(), offset) else None), offset, plain
-        return file, offset, name
+    def _asm(self, cursor: Cursor) -> Node:
+        span, anchor = self._places.span(cursor), self._places.anchor(cursor)
+        text = anchor[0].text[anchor[1] : anchor[0].text.find(b")", anchor[1])] if anchor[0] else b""
+        return self._list_at(
+            anchor, Asm(span, anchor[1], self._context, UNKNOWN, self._parts(cursor), "", text)
+        )
 
-    def _spelled(self, location: Any) -> tuple[FileText | None, int]:
-        handle, offset = locate(SPELLED, location)
-        return self._owners.file(handle), offset
+    def _variable(self, cursor: Cursor) -> Node | None:
+        declaration = self._declarations.describe(cursor)
+        is_binding = declaration.name.endswith("]")
+        if cursor._kind_id == Kind.UNEXPOSED_DECL.value and not is_binding:
+            self._other_declaration(cursor)
+            return None
+        self._declared(cursor)
+        cursors = children(cursor)
+        is_listed = bool(cursors) and cursors[-1]._kind_id == _LIST
+        parts = (
+            (*self._nodes(cursors[:-1]), self._list(cursors[-1], cursor))
+            if is_listed
+            else self._nodes(cursors)
+        )
+        # The other parts are array bounds and template arguments.
+        is_field = cursor._kind_id == Kind.FIELD_DECL.value and declaration.type.kind is not TypeKind.ARRAY
+        value = parts[-1:] if is_listed or is_field or variable_initialiser(cursor).data[1] else ()
+        anchor = self._places.anchor(cursor)
+        span, kind = self._places.span(cursor), declaration.type
+        node = Variable(
+            span, anchor[1], self._context, kind, value, declaration.name, declaration, is_binding=is_binding
+        )
+        return node if cursor._kind_id == Kind.PARM_DECL.value else self._list_at(anchor, node)
 
+    def _function(self, cursor: Cursor) -> Node:
+        cursors, span = children(cursor), self._places.span(cursor)
+        is_lambda = cursor._kind_id == Kind.LAMBDA_EXPR.value
+        outer = self._context, self._enters_all, self._caller
+        self._declared(cursor)
+        self._context = context = self._context_of(cursor, cursors, span)
+        if not is_lambda:
+            self._caller = cursor
+        if context.is_instantiation:
+            self._enters_all = self._enters_all if is_lambda else self._is_for_watched_types(cursor)
+        else:
+            self._enters_all = self._enters_all or context.on_device
+        parameters, parts, body, member = list[Variable](), list[Node](), None, None
+        for child in cursors:
+            node = self._node(child)
+            if child._kind_id == _BODY:
+                body = node
+            elif isinstance(node, Variable) and child._kind_id == Kind.PARM_DECL.value:
+                parameters.append(node)
+            elif node and member:
+                whole = Span(self._places.span(member).start, node.span.end)
+                parts.append(
+                    Variable(whole, whole.start, context, self._types.of(member), (node,), member.spelling)
+                )
+            member = child if child._kind_id == Kind.MEMBER_REF.value else None
+        self._context, self._enters_all, self._caller = outer
 
-def _next_site(file: FileText, offset: int) -> int | None:
-    at = bisect_left(file.sites, offset)
-    return file.sites[at] if at < len(file.sites) else None
+        declaration = None if is_lambda else self._declarations.describe(cursor)
+        declared = (each for each in cursors if each._kind_id == Kind.TYPE_REF.value)
+        result = declaration.type.inner if declaration else next(map(self._types.of, declared), None)
+        anchor = self._places.anchor(cursor, SPELLED)
+        anchor = anchor if anchor[0] else self._places.anchor(cursor, WRITTEN)
+        function = Function(
+            span,
+            anchor[1],
+            context,
+            result or UNKNOWN,
+            (*parameters, *parts, *filter(None, [body])),
+            declaration.name if declaration else "",
+            declaration,
+            parameters=tuple(parameters),
+            body=body,
+            is_member=bool(declaration and not declaration.is_global),
+            is_first=not is_lambda
+            and cursor.canonical == cursor
+            and cursor.lexical_parent._kind_id not in RECORDS | TEMPLATES,
+        )
+        self.functions.append(function)
+        return self._list_at(anchor, function)
 
-
-def _unversioned(name: str) -> str:
-    """The toolkit's macros turn cuMemAlloc into cuMemAlloc_v2, and that perhaps into cuMemAlloc_v2_ptds."""
-    return name.removesuffix("_ptds").removesuffix("_ptsz").removesuffix("_v2").removesuffix("_v3")
+    def _context_of(self, function: Cursor, cursors: list[Cursor], span: Span) -> Context:
+        outer, text = self._context, self._places.file.text
+        if function._kind_id == Kind.LAMBDA_EXPR.value:
+            # libclang does not show a lambda's attributes.
+            head = _WORDS.findall(text, span.start, text.find(b"{", span.start))
+            spaces = frozenset().union(*(self._request.spaces.get(word, ()) for word in head))
+            types = (self._types.of(each) for each in cursors if each._kind_id == Kind.PARM_DECL.value)
+            is_generic = any(each.is_dependent for each in types)
+            return outer._replace(spaces=spaces or outer.spaces, is_template=outer.is_template or is_generic)
+        is_instantiation = is_specialisation(function) and not _EXPLICIT_SPECIALISATION.match(
+            text, span.start
+        )
+        is_template = is_instantiation or function._kind_id == Kind.FUNCTION_TEMPLATE.value
+        return outer._replace(
+            spaces=frozenset(SPACES[each._kind_id] for each in cursors if each._kind_id in SPACES),
+            is_template=outer.is_template or is_template or function.semantic_parent._kind_id in TEMPLATES,
+            is_instantiation=outer.is_instantiation or is_instantiation,
+        )

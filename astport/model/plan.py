@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
+from typing import NamedTuple
 
 from astport.model import Finding, Fix, Severity, Usage
+from astport.model.command import Command
 from astport.model.options import Options
 
 COMPAT_FOLDER = "astport_compat"
 STATE_FOLDER = ".astport"
+RUNTIME = "<hip/hip_runtime.h>"
 
 
 class Verdict(StrEnum):
@@ -33,6 +36,25 @@ class FilePlan:
     fixes: tuple[Fix, ...]  # in source order; none overlap
     includes: tuple[Path, ...]  # the project files that it includes directly
     uses: Mapping[str, Usage]  # by library
+
+
+class UnitNeeds(NamedTuple):
+    command: Command
+    as_hip: bool  # a C++ unit that only a HIP compiler accepts
+    flags: tuple[str, ...]
+
+
+class BuildNeeds(NamedTuple):
+    """What the files that build a port are written from."""
+
+    out: Path
+    database_folder: Path
+    arch: str
+    units: tuple[UnitNeeds, ...]
+    locate: Callable[[Path], Path]  # where the port has a file or a folder
+
+
+BuildWriter = Callable[[BuildNeeds], Mapping[Path, bytes]]
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,71 +4,64 @@ from __future__ import annotations
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections.abc import Iterator
+from functools import cache, cached_property
 from pathlib import Path
 
-from astport.analysis.own_port import HipSurvey, follow_own_port
-from astport.analysis.parsing import Analyser
-from astport.analysis.resolver import Edge, Resolver, widened_root
-from astport.analysis.scan import Scans
+from astport.analysis.index import Index, index_project
+from astport.analysis.resolver import Edge, widened_root
 from astport.analysis.session import Session
 from astport.analysis.units import Unit
-from astport.inputs import DATABASE_NAME, Project, is_excluded
+from astport.inputs import Project, is_excluded
 from astport.model import Edit, Finding, Fix, Span, codes, display, replace
 from astport.model.codes import Code
-from astport.model.plan import COMPAT_FOLDER, FilePlan, Plan, Verdict
-from astport.passes import includes
+from astport.model.plan import COMPAT_FOLDER, BuildNeeds, BuildWriter, FilePlan, Plan, Verdict
 from astport.passes.base import FIRST_RANK
-from astport.passes.run import FileTranslation, chosen_passes
-from astport.planning.compat_bundle import compat_closure, compat_headers, ported_database
-from astport.planning.contexts import FileSettings
+from astport.passes.device import warp
+from astport.passes.engine import FileTranslation, settle
+from astport.passes.preprocessor import includes
+from astport.passes.registry import chosen_passes
+from astport.planning.compat_bundle import compat_closure, compat_headers
+from astport.planning.contexts import FileContexts
 from astport.planning.include_graph import includers_of, respelled
 from astport.planning.layout import Layout, layout_for
+from astport.planning.modes import choose_warp_widths
 from astport.planning.translations import translate_files
-from astport.rewriter.merge import apply, merge
+from astport.planning.unit_needs import unit_needs
+from astport.rewriter.merge import apply
 from astport.target.toolkit import is_installed
 from astport.text.source import Lines
 
-_WARP_HEADER = "warp/size.h"
 
-
-def assemble(session: Session, project: Project, layout: Layout | None, *, precompile: bool = True) -> Plan:
-    options = session.options
+def assemble(
+    session: Session,
+    project: Project,
+    layout: Layout | None,
+    write_build: BuildWriter | None,
+    *,
+    precompile: bool,
+) -> Plan:
+    options, root = session.options, str(project.root)
     chosen_passes(options)  # a wrong name fails before any work
-    units = [Unit(command) for command in project.commands]
-    scans = Scans(session)
-    root = str(project.root)
-    resolver = Resolver(root, session.snapshot.is_file, project.packages)
     # A build that keeps its own flags cannot be given the project's HIP switch.
-    survey = follow_own_port(units, resolver, scans, may_switch=not layout or layout.knows_include_folders)
-    Analyser(session, resolver, scans, units, precompile=precompile).analyse()
-    distinct = dict.fromkeys(edge for unit in units for edge in unit.reach.edges)
-    edges = sorted(distinct, key=lambda edge: (edge.includer, edge.mention, edge.header))
+    index = index_project(
+        session, project, may_switch=not layout or layout.knows_include_folders, precompile=precompile
+    )
     if options.root is None:
         # A mirror carries every header. The other layouts reach out only for those that they may write to.
-        with_cuda = {edge.header for edge in edges if scans[edge.header].has_cuda}
-        with_cuda |= {edge.includer for edge in edges if edge.header in with_cuda}
-        carried = [edge for edge in edges if options.layout == "mirror" or edge.header in with_cuda]
-        root = widened_root(root, carried)
+        with_cuda = {edge.header for edge in index.edges if index.scans[edge.header].has_cuda}
+        with_cuda |= {edge.includer for edge in index.edges if edge.header in with_cuda}
+        root = widened_root(
+            root, [edge for edge in index.edges if options.layout == "mirror" or edge.header in with_cuda]
+        )
     layout = layout or layout_for(options.layout, root, str(options.out), session.profile.naming)
-    return Assembly(session, units, scans, survey, edges, layout).plan()
+    return Assembly(session, index, layout).plan(write_build)
 
 
 class Assembly:
-    def __init__(
-        self,
-        session: Session,
-        units: Sequence[Unit],
-        scans: Scans,
-        survey: HipSurvey,
-        edges: Sequence[Edge],
-        layout: Layout,
-    ) -> None:
-        self._session = session
-        self._units = units
-        self._scans = scans
-        self._survey = survey
+    def __init__(self, session: Session, index: Index, layout: Layout) -> None:
+        units, scans, edges = index.units, index.scans, index.edges
+        self._session, self._index, self._units, self._scans = session, index, units, scans
         self._layout = layout
         self._root = Path(layout.root)
         self._sources = {unit.source for unit in units}
@@ -83,20 +76,21 @@ class Assembly:
         self._excluded = {
             path for path in self._reached if globs and is_excluded(Path(path), self._root, globs)
         }
-        settings = FileSettings(session, units, scans, layout, survey)
-        self._native_units = settings.native
+        widths = choose_warp_widths(index, session.options.warp, session.snapshot.read)
+        self._native_units = widths.native
+        contexts = FileContexts(session, index, layout, widths)
         wanted = [
             path
             for path in self._reached
-            if path in settings.users
+            if path in contexts.users
             and path not in self._excluded
             and not scans[path].failure
             and f"/{COMPAT_FOLDER}/" not in path
         ]
-        self._translations = translate_files(session, settings, wanted)
+        self._translations = translate_files(session, contexts, wanted)
         self._findings: list[Finding] = []
 
-    def plan(self) -> Plan:
+    def plan(self, write_build: BuildWriter | None) -> Plan:
         session, layout = self._session, self._layout
         files = tuple(self._file(path) for path in self._reached if layout.holds(path))
         needs = {path: each.needs for path, each in self._translations.items() if path in self._edited}
@@ -108,10 +102,14 @@ class Assembly:
             for folder, wanted in by_folder.items()
             for name, text in compat_headers(wanted, self._units).items()
         }
-        database = ported_database(
-            session, self._units, self._scans, layout, self._locate, needs, survey=self._survey
-        )
-        generated[Path(layout.database_folder, DATABASE_NAME)] = database
+        if write_build:
+            units = tuple(unit_needs(self._index, session.target, needs))
+            locate = cache(lambda path: Path(self._locate(str(path))))
+            generated |= write_build(
+                BuildNeeds(
+                    Path(layout.out), Path(layout.database_folder), session.options.arch, units, locate
+                )
+            )
         findings = {*self._findings, *self._unit_findings(), *self._file_findings(), *self._switch_findings()}
         ordered = sorted(
             findings, key=lambda each: (str(each.path), each.span, each.code, each.symbol, each.message)
@@ -151,7 +149,8 @@ class Assembly:
         output = self._locate(path)
         fixes = list(translation.fixes if translation else ())
         if extra := [*self._redirects(path, output), *self._native_marker(path, translation)]:
-            fixes, _ = merge([*fixes, *extra])
+            fixes, losses = settle(self._lines(path), [*fixes, *extra])
+            self._findings += losses
         verdict, why = self._verdict(path, translation)
         return FilePlan(
             source=Path(path),
@@ -196,7 +195,10 @@ class Assembly:
                 continue
             if text[span.start] in b'<"':
                 yield Fix(
-                    "the header's port has another name", (replace(span, name),), pass_name=includes.PASS.name
+                    "the header's port has another name",
+                    (replace(span, name),),
+                    typed=False,
+                    pass_name=includes.PASS.name,
                 )
             elif (old_name := os.path.basename(edge.header)) != os.path.basename(self._locate(edge.header)):
                 message = f"a macro names `{old_name}`, whose port is {os.fsdecode(name)}"
@@ -205,7 +207,9 @@ class Assembly:
     @cached_property
     def _native_sources(self) -> set[str]:
         """The units whose compat headers must use the hardware's width."""
-        return {unit.source for unit in self._native_units if _WARP_HEADER in self._compat_headers_of(unit)}
+        return {
+            unit.source for unit in self._native_units if warp.SIZE_HEADER in self._compat_headers_of(unit)
+        }
 
     def _compat_headers_of(self, unit: Unit) -> set[str]:
         translations = filter(None, map(self._translations.get, unit.reach.files))
@@ -219,7 +223,9 @@ class Assembly:
         ):
             line = b"#define ASTPORT_NATIVE_WARP" + self._lines(path).newline
             edit = Edit(translation.top, translation.top, line, FIRST_RANK)
-            yield Fix("this unit's warps have the hardware's width", (edit,), pass_name="warp")
+            yield Fix(
+                "this unit's warps have the hardware's width", (edit,), typed=False, pass_name=warp.PASS.name
+            )
 
     def _unit_findings(self) -> Iterator[Finding]:
         for unit in self._units:
@@ -228,14 +234,20 @@ class Assembly:
                 yield self._finding(
                     codes.MISSING_SOURCE, unit.source, Span(0, 0), name, f"`{name}` cannot be read"
                 )
-            elif unit.failure:
-                message = f"`{name}` was translated from its tokens alone: {unit.failure}"
+            elif unit.analysis.failure:
+                message = f"`{name}` was translated from its tokens alone: {unit.analysis.failure}"
                 yield self._finding(codes.PARSE_FAILED, unit.source, Span(0, 0), name, message)
 
     def _switch_findings(self) -> Iterator[Finding]:
-        switches = ", ".join(sorted(map(display, self._survey.switches)))
-        for path, shim in self._survey.shims.items():
-            if switches and path not in self._survey.idle_shims:
+        switches = ", ".join(sorted(map(display, self._index.hip.switches)))
+        if not self._index.hip.is_settled:
+            source, message = (
+                self._units[0].source,
+                "the conditions of the project's HIP paths depend on one another without end",
+            )
+            yield self._finding(codes.PARSE_FAILED, source, Span(0, 0), os.path.basename(source), message)
+        for path, shim in self._index.hip.shims.items():
+            if switches:
                 message = f"the project gives HIP these CUDA names itself, so the port defines {switches}"
                 yield self._finding(codes.OWN_HIP_SWITCH, path, shim.span, switches, message)
 

@@ -10,43 +10,30 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from astport.analysis.own_port import HipSurvey
+from astport.analysis.index import Index
 from astport.analysis.requests import macro_name
-from astport.analysis.scan import Scan, Scans
+from astport.analysis.scan import Scan
 from astport.analysis.session import Session
 from astport.analysis.units import Unit, newest_cuda
 from astport.model import display
 from astport.model.closure import reachable
+from astport.passes.context import FileContext
+from astport.passes.preprocessor.pasting import Piece, pastes_in, respell
 from astport.planning.layout import Layout
-from astport.semantics.macros import Macros
-from astport.semantics.pastes import Piece, pastes_in, respell
-from astport.semantics.setting import Definition, Setting
+from astport.planning.modes import WarpWidths
 from astport.text import Source
+from astport.text.macros import Definition, Macros
+from astport.tree.types import Type, TypeKind
 
 
-def native_units(session: Session, units: Sequence[Unit], scans: Scans) -> set[Unit]:
-    """The units whose warps have the hardware's width. Host code follows, if all device code agrees."""
-    if session.options.warp:
-        return set(units if session.options.warp == "native" else ())
-    native = {unit for unit in units if any(scans[path].assumes_native_warp for path in unit.reach.ported)}
-    on_device = {unit for unit in units if unit.command.language == "cuda"}
-    return set(units) if on_device and on_device <= native else native
-
-
-class FileSettings:
-    def __init__(
-        self, session: Session, units: Sequence[Unit], scans: Scans, layout: Layout, survey: HipSurvey
-    ) -> None:
-        self._survey = survey
-        self._session = session
-        self._units = units
-        self._scans = scans
+class FileContexts:
+    def __init__(self, session: Session, index: Index, layout: Layout, widths: WarpWidths) -> None:
+        self._session, self._index, self._widths = session, index, widths
+        self._scans, units, edges = index.scans, index.units, index.edges
         self._layout = layout
         self.users: defaultdict[str, list[Unit]] = defaultdict(list)  # of each file that is to be ported
         self.fragments: defaultdict[str, set[str]] = defaultdict(set)  # by includer
         self._project_includes: defaultdict[str, set[bytes]] = defaultdict(set)
-        self.native = native_units(session, units, scans)
-        edges = {edge for unit in units for edge in unit.reach.edges}
         for unit in units:
             for path in unit.reach.ported if unit.command.language != "hip" else ():
                 self.users[path].append(unit)
@@ -63,7 +50,7 @@ class FileSettings:
     def is_fragment(self, path: str) -> bool:
         return path in self._nested
 
-    def of(self, path: str, inherited_needs: Iterable[str]) -> Setting:
+    def of(self, path: str, inherited_needs: Iterable[str]) -> FileContext:
         units, scan = self.users[path], self._scans[path]
         reached = dict.fromkeys(chain.from_iterable(unit.reach.files for unit in units))
         neighbours = {other: self._scans[other] for other in reached}
@@ -72,58 +59,70 @@ class FileSettings:
         # What the project declares under a name that is about to be given tells of a collision.
         rivals = self._session.profile.rivals
         coming = frozenset(guards.values()).union(*(rivals[word] for word in rivals.keys() & scan.words))
-        macros = _macros_behind(scan.words | coming, scans)
+        macros = _behind(scan.words | coming, [each.macros for each in scans])
         words = scan.words.union(*(definition.body for definition in macros))
+        texts = {word.decode("latin-1") for word in words}
+        analyses = [unit.analysis for unit in units]
         names = {definition.name for definition in macros}
         pastes_cuda = any(not names.isdisjoint(each.pasters) for each in scans)
         pasted = (
             _sorted(each for each in self._pasted.items() if each[0].macro in names) if pastes_cuda else ()
         )
         cuda_units = [unit for unit in units if unit.command.language == "cuda"]
+        is_native = not self._widths.native.isdisjoint(units)
         output_folder = os.path.dirname(self._layout.copy_of(path))
-        return Setting(
+        return FileContext(
             is_unit=any(unit.source == path for unit in units),
             languages=_sorted(unit.command.language for unit in units),
             sms=_sorted(unit.command.sm for unit in cuda_units or units),
             cuda_version=newest_cuda(units),
-            has_driver_header=any(unit.has_driver_header for unit in units)
+            has_driver_header=any(unit.analysis.has_driver_header for unit in units)
             or any(mention.name == b"cuda.h" for unit in units for mention, _ in unit.reach.outside),
-            warp_modes=_sorted("native" if unit in self.native else "32" for unit in units),
+            warp_modes=_sorted("native" if unit in self._widths.native else "32" for unit in units),
+            width_uses=self._widths.evidence.get(path, ()),
+            is_walked_whole=any(
+                not self._session.interests.walks_all.isdisjoint(each.words) for each in scans
+            ),
             needs_runtime=any(
                 path in (unit.source, *map(str, unit.command.forced_includes))
                 for unit in cuda_units
                 if not unit.command.is_loose
             ),
-            is_built_as_hip=path in self._survey.built_as_hip,
-            premises=self._scans.premises[path],
+            is_built_as_hip=path in self._index.hip.files,
+            premises=self._index.premises[path],
             is_fragment=self.is_fragment(path),
             inherited_needs=_sorted(inherited_needs),
             compat_folder=os.path.relpath(self._layout.compat_folder(path), output_folder),
             project_includes=_sorted(self._project_includes[path]),
             macros=macros,
+            constants=_behind(words, [table for each in scans for table in (each.constants, each.macros)])
+            if is_native
+            else (),
             namespace_aliases=_sorted(
-                pair for each in scans for pair in each.namespace_aliases.items() if pair[0] in words
+                pair for each in scans for pair in each.namespace_aliases.items() if pair[0] in texts
             ),
-            kernels=_sorted(kernel for each in scans for kernel in each.kernels if kernel[0] in scan.words),
+            types=_types_named(texts, scans),
+            kernels=_sorted(
+                name for each in scans for name in each.kernels if name.rpartition(":")[2] in texts
+            ),
+            functions=_sorted(
+                function for each in analyses for function in each.functions if function.name in texts
+            ),
             declared=_sorted(
                 each
-                for unit in units
-                for each in unit.declared
-                if each[0].rpartition("::")[2].encode() in words or pastes_cuda
+                for each in set().union(*(analysis.declared for analysis in analyses))
+                if each[0].rpartition("::")[2] in texts or pastes_cuda
             ),
-            declared_by_tokens=_sorted(word for each in scans for word in each.declared & words),
+            declared_by_tokens=_sorted(word for each in scans for word in each.declared & texts),
             undefined_on_amd=_undefined_on_amd(scan.words, scans, units),
             guards=_sorted(guards.items()),
             supplied_on_amd=_sorted(
                 word
-                for other in neighbours.keys() - self._survey.idle_shims
-                for word in neighbours[other].supplied_on_amd & words
+                for other in neighbours.keys() - self._index.hip.idle_shims
+                for word in neighbours[other].supplied_on_amd & texts
             ),
-            runtime_overloads=_sorted(
-                function
-                for each in (scans if b"CUresult" in scan.words else ())
-                for function in each.runtime_overloads
-                if function[0] in scan.words
+            overloads=_sorted(
+                one for each in analyses for one in each.overloads if one.name.rpartition(":")[2] in texts
             ),
             pasted=pasted,
         )
@@ -149,13 +148,31 @@ class FileSettings:
         users = pasters | macros.holding(*pasters)
         read = self._session.snapshot.read
         sources = (Source(Path(path), read(path) or b"") for path in scans if users & scans[path].words)
-        own = {name for unit in self._units for name, is_global in unit.declared if is_global}
+        own = {name for unit in self._index.units for name, is_global in unit.analysis.declared if is_global}
         return respell(
             (paste for source in sources for paste in pastes_in(source, macros)),
             (definition for name in pasters for definition in macros.by_name[name]),
             catalog,
             lambda name: None if display(name) in own else catalog.get(display(name)),
         )
+
+
+def _types_named(words: set[str], scans: Sequence[Scan]) -> tuple[tuple[str, Type], ...]:
+    """A scan sees one file, so a typedef of another file's typedef is resolved here."""
+    types = {name: kind for scan in scans for name, kind in scan.types.items()}
+
+    def resolved(name: str) -> Type:
+        names = reachable(
+            [name],
+            lambda each: (
+                [types[each].name] if types[each].kind is TypeKind.OTHER and types[each].name in types else []
+            ),
+        )
+        return types[names[-1]]._replace(
+            aliases=tuple(alias for each in names for alias in types[each].aliases)
+        )
+
+    return tuple((name, resolved(name)) for name in sorted(types.keys() & words))
 
 
 def _undefined_on_amd(
@@ -168,13 +185,16 @@ def _undefined_on_amd(
     return _sorted(found)
 
 
-def _macros_behind(words: frozenset[bytes], scans: Sequence[Scan]) -> tuple[Definition, ...]:
+def _behind(
+    words: frozenset[bytes], tables: Sequence[Mapping[bytes, Sequence[Definition]]]
+) -> tuple[Definition, ...]:
+    """The definitions of these words, and of the words in those."""
     found: set[Definition] = set()
     seen: set[bytes] = set()
     wanted = set(words)
     while wanted:
         seen |= wanted
-        more = {each for scan in scans for name in scan.macros.keys() & wanted for each in scan.macros[name]}
+        more = {each for table in tables for name in table.keys() & wanted for each in table[name]}
         found |= more
         wanted = {word for definition in more for word in definition.body} - seen
     return _in_order(found)

@@ -11,27 +11,24 @@ from astport.analysis.snapshot import Evidence
 from astport.inputs import Project
 from astport.model import Progress, codes
 from astport.model.options import Options
-from astport.model.plan import Plan
+from astport.model.plan import BuildWriter, Plan
 from astport.model.stamps import key_of
 from astport.planning.layout import Layout
 
 
 def make_plan(
-    project: Project, options: Options, progress: Progress | None = None, *, precompile: bool = True
-) -> Plan:
-    """`precompile=False` gives the same plan, slowly. It is there to prove that."""
-    return plan_with_evidence(project, options, progress, precompile=precompile)[1]
-
-
-def plan_with_evidence(
     project: Project,
     options: Options,
     progress: Progress | None = None,
     *,
     layout: Layout | None = None,
+    write_build: BuildWriter | None = None,
     precompile: bool = True,
 ) -> tuple[Evidence, Plan]:
-    """The plan, and what it saw of the file system. `layout` takes the place of the options' own."""
+    """What the plan saw of the file system, and the plan.
+
+    `layout` takes the place of the options' own. `precompile=False` gives the same plan slowly, to prove that.
+    """
     with open_cache(options.cache) as cache:
         session = Session(options, cache, progress)
         key = key_of(
@@ -40,6 +37,7 @@ def plan_with_evidence(
             project,
             layout or options.layout,
             os.path.abspath(options.out),
+            write_build is None,
             options.root,
             options.exclude,
         )
@@ -50,7 +48,7 @@ def plan_with_evidence(
         from astport.planning.assembly import assemble
 
         with session.pool:
-            plan = assemble(session, project, layout, precompile=precompile)
+            plan = assemble(session, project, layout, write_build, precompile=precompile)
         # A crash or a time-out may be the machine's doing, so it is not remembered.
         if options.cache and not any(finding.code == codes.PARSE_FAILED.name for finding in plan.findings):
             cache.store(key, (session.snapshot.evidence(), plan))

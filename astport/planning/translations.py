@@ -1,4 +1,4 @@
-"""Runs the passes once for each file, on the facts of every unit that reaches it."""
+"""Runs the passes once for each file, on the nodes of every unit that reaches it."""
 
 from __future__ import annotations
 
@@ -10,20 +10,20 @@ from pathlib import Path
 
 from astport.analysis.pool import Failure
 from astport.analysis.session import Session
+from astport.frontend.requests import ParsedFile
 from astport.model import Span, codes
 from astport.model.closure import reachable
 from astport.model.stamps import digest, key_of
-from astport.passes.run import FileTranslation, translate
-from astport.planning.contexts import FileSettings
-from astport.semantics.setting import Setting
-from astport.semantics.view import View
+from astport.passes.context import FileContext
+from astport.passes.engine import FileTranslation, translate
+from astport.passes.file import File
+from astport.planning.contexts import FileContexts
 from astport.text import Source
-from astport.text.facts import Facts
 from astport.text.source import Lines
 
 
 def translate_files(
-    session: Session, settings: FileSettings, paths: Sequence[str]
+    session: Session, contexts: FileContexts, paths: Sequence[str]
 ) -> dict[str, FileTranslation]:
     """Fragments go first, because their includers take on the headers that they need."""
     results: dict[str, FileTranslation] = {}
@@ -38,24 +38,24 @@ def translate_files(
             results[path] = result
 
     def start(path: str, inherited_needs: Iterable[str]) -> None:
-        setting = settings.of(path, inherited_needs)
-        facts = sorted({unit.facts[path] for unit in settings.users[path] if path in unit.facts})
-        contents = session.snapshot.digest(path), [*map(digest, facts)]
-        key = key_of("file", session.translation_key, path, contents, setting)
+        context = contexts.of(path, inherited_needs)
+        parses = sorted({each for unit in contexts.users[path] if (each := unit.analysis.files.get(path))})
+        contents = session.snapshot.digest(path), [*map(digest, parses)]
+        key = key_of("file", session.translation_key, path, contents, context)
         if known := session.cache.load(key):
             step()
             results[path] = known
             return
         text = session.snapshot.read(path) or b""
-        _ = session.target  # loaded once, before the workers are forked
+        _ = session.interests  # loaded once, before the workers are forked
         done = partial(keep, path, key)
-        session.pool.submit(_translate, path, text, facts, setting, weight=len(text), done=done)
+        session.pool.submit(_translate, path, text, parses, context, weight=len(text), done=done)
 
-    for path in filter(settings.is_fragment, paths):
+    for path in filter(contexts.is_fragment, paths):
         start(path, ())
     session.pool.finish()
-    for path in filterfalse(settings.is_fragment, paths):
-        start(path, _inherited_needs(path, settings, results))
+    for path in filterfalse(contexts.is_fragment, paths):
+        start(path, _inherited_needs(path, contexts, results))
     session.pool.finish()
     return {path: results[path] for path in paths}  # not in the order in which workers finished
 
@@ -67,13 +67,19 @@ def _failed(session: Session, path: str, failure: Failure) -> FileTranslation:
     return FileTranslation(fixes=(), findings=(finding,), needs=(), uses={}, top=0)
 
 
-def _inherited_needs(path: str, settings: FileSettings, results: dict[str, FileTranslation]) -> set[str]:
-    fragments = reachable([path], lambda includer: settings.fragments.get(includer, ()))[1:]
+def _inherited_needs(path: str, contexts: FileContexts, results: dict[str, FileTranslation]) -> set[str]:
+    fragments = reachable([path], lambda includer: contexts.fragments.get(includer, ()))[1:]
     return {need for fragment in fragments if fragment in results for need in results[fragment].needs}
 
 
 def _translate(
-    session: Session, path: str, text: bytes, facts: Iterable[bytes], setting: Setting
+    session: Session, path: str, text: bytes, parses: Iterable[bytes], context: FileContext
 ) -> FileTranslation:
-    known = Facts(fact for pickled in facts for fact in pickle.loads(pickled))
-    return translate(View(Source(Path(path), text), known, setting, session.target))
+    parsed: list[ParsedFile] = [pickle.loads(each) for each in parses]
+    typed, live = (
+        (node for each in parsed for node in each.nodes),
+        (at for each in parsed for at in each.live),
+    )
+    return translate(
+        File(Source(Path(path), text), context, session.target, session.interests.watched, typed, live)
+    )

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Iterator, Sequence
 
 from astport.model import codes
@@ -49,9 +48,9 @@ def explain_name(name: str, catalog: Catalog, terminal: Terminal) -> str:
 
 def _pass_summary(name: str) -> str:
     # The passes are slow to import, and each has a module of its name.
-    if f"{name}.py" not in os.listdir(PACKAGE / "passes"):
+    if not any(path.stem == name for path in PACKAGE.glob("passes/*/*.py")):
         return ""
-    from astport.passes import PASSES
+    from astport.passes.registry import PASSES
 
     return next((each.summary for each in PASSES if each.name == name), "")
 

@@ -1,4 +1,4 @@
-"""What is known of a file's text: its tokens, its directives, and the typed facts that parses add."""
+"""A file as text: its tokens, its directives and its macros."""
 
 from astport.text.directives import Branch, Directive, Include, Macro
 from astport.text.source import Source

@@ -7,7 +7,7 @@ project's files alone each is spelled as an alias of the same length.
 from __future__ import annotations
 
 from astport.model import Edit, replace
-from astport.text.chevrons import find_chevrons, joined_chevrons
+from astport.text.chevrons import joined
 from astport.text.source import Source
 
 _NVCC_MACROS = (
@@ -25,8 +25,7 @@ def respellings(source: Source) -> tuple[Edit, ...]:
     ]
     chevrons = [
         edit._replace(text=edit.text.ljust(edit.end - edit.start))
-        for launch in find_chevrons(source)
-        for edit in joined_chevrons(source, launch)
+        for edit in joined(source, *source.chevrons)
     ]
     return (*macros, *chevrons)
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from astport.model import Finding, Severity, Span, display
 from astport.model.codes import Code
+from astport.text.chevrons import pair_chevrons
 from astport.text.directives import (
     Branch,
     Directive,
@@ -23,6 +24,7 @@ from astport.text.tokens import Tokens
 
 _LINE_BREAK = re.compile(rb"\r\n|\r|\n")
 _LONGEST_QUOTED_LINE = 2000
+_NO_CODE = (b"include", b"include_next", b"error", b"warning", b"pragma", b"line")
 
 
 class Lines:
@@ -97,6 +99,10 @@ class Source(Tokens, Lines):
         return read_branches(self.directives, len(self.text))
 
     @cached_property
+    def chevrons(self) -> dict[int, int]:
+        return pair_chevrons(self)
+
+    @cached_property
     def guard(self) -> Branch | None:
         """The branch of the include guard, if one holds the whole file."""
         lines = [line for line in self.directives if line.keyword != b"pragma"]
@@ -136,7 +142,12 @@ class Source(Tokens, Lines):
     def macro_at(self, token: int) -> Macro | None:
         """The macro whose definition holds a token."""
         directive = self.directive_at(token)
-        return read_macro(self, directive) if directive else None
+        return self._macros_by_start.get(directive.tokens.start) if directive else None
+
+    def is_code(self, token: int) -> bool:
+        """Whether a token is outside the directives that hold a path or plain text."""
+        directive = self.directive_at(token)
+        return not directive or directive.keyword not in _NO_CODE
 
     def is_compiled(self, token: int) -> bool:
         """Whether a token is in plain code or in a macro's body, and not elsewhere in a directive."""
@@ -150,6 +161,16 @@ class Source(Tokens, Lines):
         while branch and not branch.body.holds(offset):
             branch = branch.parent
         return None if branch is self.guard else branch
+
+    def group_of(self, token: int) -> list[Branch] | None:
+        """The branches of the #if whose condition holds a token."""
+        directive = self.directive_at(token)
+        at = bisect_left(self._branch_starts, directive.span.end) if directive else len(self.branches)
+        return (
+            self.branches[at].group
+            if at < len(self.branches) and self.branches[at].directive is directive
+            else None
+        )
 
     def before(self, token: int) -> bytes:
         """The word before a token in its own run of code or macro body; empty at the start."""
@@ -169,17 +190,8 @@ class Source(Tokens, Lines):
             token = directive.tokens[-1]
         return self.words[token + 1]
 
-    def scope_at(self, token: int) -> range | None:
-        """The innermost pair of braces around a token, from `{` to just past `}`."""
-        openings, enclosing = self._scopes
-        at = bisect_left(openings, token) - 1
-        opening = openings[at] if at >= 0 else None
-        while opening is not None:
-            closing = self.partner(opening)
-            if closing is not None and closing >= token:
-                return range(opening, closing + 1)
-            opening = enclosing[opening]
-        return None
+    def is_in_braces(self, token: int) -> bool:
+        return bisect_left(self.find(b"{"), token) > bisect_left(self.find(b"}"), token)
 
     def in_comment(self, offset: int) -> bool:
         """Whether an offset lies between tokens."""
@@ -187,16 +199,8 @@ class Source(Tokens, Lines):
         return token < 0 or offset >= self.end(token)
 
     @cached_property
-    def _scopes(self) -> tuple[list[int], dict[int, int | None]]:
-        enclosing: dict[int, int | None] = {}
-        pending: list[int] = []
-        for brace in self.find(b"{", b"}"):
-            if self.words[brace] == b"{":
-                enclosing[brace] = pending[-1] if pending else None
-                pending.append(brace)
-            elif pending:
-                pending.pop()
-        return list(enclosing), enclosing
+    def _macros_by_start(self) -> dict[int, Macro]:
+        return {macro.directive.tokens.start: macro for macro in self.macros}
 
     @cached_property
     def _directive_starts(self) -> list[int]:

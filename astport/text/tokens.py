@@ -20,7 +20,7 @@ _TOKEN = rb"""
     [(),;{}\[\]]
   | (?:u8|[uUL])?R"(?P<delimiter>[^\s()\\]{0,16})\((?s:.*?)\)(?P=delimiter)"
   | (?:u8|[uUL])?(?:"(?:[^"\\\r\n]++|\\\r\n|\\(?s:.))*+"|'(?:[^'\\\r\n]++|\\.)*+')
-  | [A-Za-z_$\x80-\xff][\w$\x80-\xff]*+
+  | [A-Za-z_$\x80-\xff][\w$\x80-\xff]*+(?:\\\r?\n[\w$\x80-\xff]++)*+
   | \.?\d(?:[eEpP][-+]|[\w.]|'\w)*+
   | ::|->|\#\#|\.\.\.|&&|\|\||\+\+|--|[-+*/%&|^!=<>]=
   | (?s:.)|\Z
@@ -29,6 +29,7 @@ _LEXER = re.compile(
     b"(" + _TRIVIA + b")(" + re.sub(rb"\n *(\| )?", lambda m: b"|" * bool(m[1]), _TOKEN) + b")"
 )
 _STRIDE = _LEXER.groups + 1
+_SPLICED_NAME = re.compile(rb"\\\r?\n\w")
 _CLOSERS = {b"(": b")", b"[": b"]", b"{": b"}"}
 _IDENTIFIER = re.compile(rb"[A-Za-z_$\x80-\xff][\w$\x80-\xff]*")
 
@@ -57,6 +58,12 @@ class Tokens:
         self.gaps: list[bytes] = parts[: 2 * count : 2]  # the space and comments before each token
         self.words: list[bytes] = parts[1 : 2 * count : 2]
         self.starts: list[int] = list(accumulate(map(len, parts)))[: 2 * count : 2]
+        self._spliced_lengths: dict[int, int] = {}
+        for found in _SPLICED_NAME.finditer(text):
+            token = self.token_at(found.start()) - 1
+            joined = re.sub(SPLICE, b"", self.words[token])
+            if is_identifier(joined) and joined != self.words[token]:
+                self._spliced_lengths[token], self.words[token] = len(self.words[token]), joined
 
     @cached_property
     def index(self) -> dict[bytes, list[int]]:
@@ -80,7 +87,7 @@ class Tokens:
         return range(self.token_at(span.start), self.token_at(span.end))
 
     def end(self, token: int) -> int:
-        return self.starts[token] + len(self.words[token])
+        return self.starts[token] + (self._spliced_lengths.get(token) or len(self.words[token]))
 
     def span(self, tokens: int | range) -> Span:
         if isinstance(tokens, int):
@@ -91,6 +98,9 @@ class Tokens:
     def spelling(self, tokens: range) -> bytes:
         start, end = self.span(tokens)
         return self.text[start:end]
+
+    def words_in(self, span: Span) -> list[bytes]:
+        return self.run(self.within(span))
 
     def run(self, tokens: range) -> list[bytes]:
         return self.words[tokens.start : tokens.stop]
@@ -182,7 +192,7 @@ class Tokens:
         is_template = closing + 1 == limit or self.words[closing + 1] in (b"::", b"(", b"{", b",", b"*", b"&")
         return closing if is_template else opening
 
-    def arguments(self, opening: int) -> list[range] | None:
-        """The arguments between a `(` or `{` and its partner. None if this token opens nothing."""
-        closing = self.partner(opening) if self.words[opening] in _CLOSERS else None
-        return None if closing is None else self.split(range(opening + 1, closing))
+    def template_arguments(self, name: int) -> list[range]:
+        """The arguments in the angle brackets after a name, if it has any."""
+        closing = self.closing_angle(name + 1) if self.words[name + 1] == b"<" else None
+        return self.split(range(name + 2, closing)) if closing else []

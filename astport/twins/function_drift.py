@@ -10,7 +10,7 @@ from typing import NamedTuple
 from astport.model import Finding, Severity, Span, codes, display
 from astport.target.catalog import Catalog
 from astport.text.source import Lines
-from astport.twins.functions import functions
+from astport.tree.nodes import GLOBAL
 from astport.twins.live import LiveSource
 from astport.twins.pairing import neutral
 from astport.twins.signatures import Signature, Signatures
@@ -29,7 +29,7 @@ class _Entry(NamedTuple):
 
     @property
     def is_kernel(self) -> bool:
-        return b"__global__" in self.signature.space
+        return GLOBAL in self.signature.spaces
 
 
 class FunctionDrift:
@@ -70,17 +70,19 @@ class FunctionDrift:
         """By name. A definition stands for its prototypes."""
         lines = Lines(source.path, source.text)
         entries: dict[tuple[str, Signature], _Entry] = {}
-        for function in sorted(functions(source.code), key=lambda function: not function.is_defined):
-            symbol = display(b"::".join(function.name))
+        code, functions = source.functions()
+        for function in sorted(functions, key=lambda function: not function.body):
+            symbol = display(function.name.encode("latin-1"))
             entry = _Entry(
                 name=neutral(symbol),
-                signature=self._signatures.of(source.code, function),
-                is_defined=function.is_defined,
-                is_internal=function.is_internal,
+                signature=self._signatures.of(function),
+                is_defined=function.body is not None,
+                is_internal=function.context.is_internal
+                or (b"static" in function.specifiers and not function.is_member),
                 symbol=symbol,
-                written=self._signatures.written(source.code, function),
+                written=self._signatures.written(code, function),
                 lines=lines,
-                span=function.span,
+                span=function.name_span,
                 twin_file=twin_file,
             )
             entries.setdefault((entry.name, entry.signature), entry)

@@ -5,11 +5,12 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Mapping, Set
 
-from astport.model import Finding, Span, codes, display
-from astport.semantics.declarators import declares
-from astport.semantics.uses import qualified_run
+from astport.model import Finding, Span, codes
 from astport.target.catalog import Catalog, Kind, Status, Symbol
+from astport.tree.nodes import NameUse, Role
 from astport.twins.live import LiveSource
+
+_IN_CODE = (Role.USE, Role.QUALIFIER, Role.TAGGED, Role.DECLARED, Role.DEFINED)
 
 
 class Leftovers:
@@ -25,24 +26,19 @@ class Leftovers:
 
     def add(self, source: LiveSource) -> None:
         self._found += self._includes(source)
-        for name, symbol in self._names(source):
-            self._found.append(_finding(source, source.span(name), symbol))
-            if _declares(source, name[-1], symbol):
-                self._own_names.add(symbol.name)
+        watched = self._catalog.active_names.intersection(source.index)
+        uses = source.parse(watched, skips_bodies=False)[1].listed if watched else ()
+        for use in uses:
+            symbol = (
+                self._catalog.get(use.name) if isinstance(use, NameUse) and use.role in _IN_CODE else None
+            )
+            if isinstance(use, NameUse) and symbol and _is_cuda_only(symbol, use.role):
+                self._found.append(_finding(source, use.span, symbol))
+                if use.role in (Role.DECLARED, Role.DEFINED):
+                    self._own_names.add(symbol.name)
 
     def findings(self) -> Iterator[Finding]:
         return (finding for finding in self._found if finding.symbol not in self._own_names)
-
-    def _names(self, source: LiveSource) -> Iterator[tuple[range, Symbol]]:
-        for token in source.find(*self._catalog.active_names.intersection(source.index)):
-            directive = source.directive_at(token)
-            if source.starts[token] in source.dead or (directive and directive.keyword != b"define"):
-                continue
-            name = qualified_run(source, token)
-            symbol = self._catalog.get(display(b"".join(source.run(name))))
-            is_member = source.before(name.start) in (b".", b"->")
-            if symbol and not is_member and _is_cuda_only(symbol, source.after(token)):
-                yield name, symbol
 
     def _includes(self, source: LiveSource) -> Iterator[Finding]:
         for include in source.includes:
@@ -57,15 +53,9 @@ class Leftovers:
                 yield source.finding(codes.TWIN_CUDA_LEFT, include.span, name, message, f"Include `{twin}`.")
 
 
-def _declares(source: LiveSource, token: int, symbol: Symbol) -> bool:
-    is_macro = source.words[token - 2 : token] == [b"#", b"define"]
-    ends_typedef = source.before(token) == b"}" and source.after(token) == b";"
-    return is_macro or ends_typedef or declares(source, token, symbol.kind)
-
-
-def _is_cuda_only(symbol: Symbol, following: bytes) -> bool:
+def _is_cuda_only(symbol: Symbol, role: Role) -> bool:
     if symbol.kind is Kind.NAMESPACE:
-        return following == b"::" and symbol.status is Status.RENAMED
+        return role is Role.QUALIFIER and symbol.status is Status.RENAMED
     if symbol.status is Status.COMPAT:
         # Shuffles and other device functions go by the same names in HIP, whatever astport would do.
         return symbol.name.startswith(("cu", "nv", "__nv")) and "::" not in symbol.name

@@ -3,53 +3,50 @@
 from __future__ import annotations
 
 import re
-from functools import cached_property
+from collections.abc import Collection
 from pathlib import Path
 from typing import Literal
 
-from astport.model import Span
-from astport.semantics.platforms import verdicts
+from astport.passes.platforms import verdicts
+from astport.target.behaviour import BEHAVIOUR
 from astport.text import Source
+from astport.text.macros import Definition, Macros
 from astport.text.regions import Regions
-from astport.text.tokens import Tokens
+from astport.tree.nodes import Function
+from astport.tree.parser import parse
+from astport.tree.reader import Surroundings, Syntax
 
 Vendor = Literal["nvidia", "amd"]
 
+_DATA = BEHAVIOUR["platforms"]
 # The macros by which compilers and projects choose a vendor. A tree's build defines its own vendor's.
 _SWITCH = re.compile(
-    rb"(?P<nvidia>__(CUDACC|NVCC|HIP_PLATFORM_(NVIDIA|NVCC))__|\w*(USE|WITH|ENABLE|HAVE)_(HIP_)?CUDA)"
-    rb"|(?P<amd>__(HIP|HIPCC|HIP_PLATFORM_(AMD|HCC))__|\w*(USE|WITH|ENABLE|HAVE)_(HIP|ROCM|HIP_ROCM))"
+    f"(?P<nvidia>__(CUDACC|NVCC|HIP_PLATFORM_(NVIDIA|NVCC))__|{_DATA['nvidia-switch']})"
+    f"|(?P<amd>__(HIP|HIPCC|HIP_PLATFORM_(AMD|HCC))__|{_DATA['amd-switch']})".encode()
 )
 
 
 class LiveSource(Source):
     def __init__(self, path: Path, text: bytes, vendor: Vendor) -> None:
         super().__init__(path, text)
-        self._groups = [branch.group for branch in self.branches if branch.group[0] is branch]
+        groups = [branch.group for branch in self.branches if branch.group[0] is branch]
         tested = {word for branch in self.branches for word in self.run(branch.directive.operands)}
         switches = filter(None, map(_SWITCH.fullmatch, tested))
         known = {switch[0]: 1 if switch[vendor] else None for switch in switches}
-        branches = (verdict for group in self._groups for verdict in verdicts(self, group, known))
+        branches = (verdict for group in groups for verdict in verdicts(self, group, known))
         self._dead_spans = [branch.body for branch, is_taken in branches if is_taken is False]
         self.dead = Regions(self._dead_spans)
 
-    @cached_property
-    def code(self) -> Tokens:
-        """The tokens outside directives and dead branches, at their own offsets, with brackets that pair."""
+    def parse(self, watched: Collection[bytes] = (), *, skips_bodies: bool) -> tuple[Source, Syntax]:
+        """The file with its dead branches blanked, and the token parser's reading of that."""
         text = bytearray(self.text)
-        for start, end in (*(line.span for line in self.directives), *self._dead_spans, *self._rival_spans()):
+        for start, end in self._dead_spans:
             text[start:end] = b" " * (end - start)
-        return Tokens(bytes(text))
+        code = Source(self.path, bytes(text)) if self._dead_spans else self
+        macros = Macros(Definition.of(code, each) for each in code.macros)
+        return code, parse(code, Surroundings(macros, {}, watched, skips_bodies))
 
-    def _rival_spans(self) -> list[Span]:
-        """Where each branch opens a bracket that the code after #endif closes, only the first can stay."""
-        spans = []
-        for group in self._groups:
-            bodies = [branch.body for branch in group if branch.body.start not in self.dead]
-            if len(bodies) > 1 and not self._is_balanced(bodies[0]):
-                spans += bodies[1:]
-        return spans
-
-    def _is_balanced(self, span: Span) -> bool:
-        words = self.run(self.within(span))
-        return words.count(b"{") == words.count(b"}") and words.count(b"(") == words.count(b")")
+    def functions(self) -> tuple[Source, list[Function]]:
+        code, syntax = self.parse(skips_bodies=True)
+        functions = (each for each in syntax.listed if isinstance(each, Function))
+        return code, [each for each in functions if each.name and b"friend" not in each.specifiers]

@@ -4,8 +4,8 @@ import pytest
 from support.hip import compile_hip, needs_hip
 
 import astport
-from astport.semantics.twins import translated
 from astport.target.catalog import Catalog, Kind, Status
+from astport.target.catalog.spelling import translated
 
 HEADERS = """cuda.h cudaGL.h cuda_gl_interop.h cuComplex.h cublas_v2.h cublasLt.h curand.h
     curand_kernel.h curand_mtgp32_host.h

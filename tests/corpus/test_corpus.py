@@ -16,7 +16,7 @@ import pytest
 from support.hip import ARCHES, compile_hip, needs_hip, simulate
 
 import astport
-from astport.passes import PASSES
+from astport.passes.registry import PASSES
 
 CORPUS = Path(__file__).parent
 CASES = sorted(CORPUS.glob("*/*.cu"))
@@ -53,6 +53,7 @@ def test_port_is_as_expected(case, tmp_path):
 
 @each_case
 def test_precompiled_headers_and_cache_change_nothing(case, tmp_path):
+    from astport.builds.database import ported_database
     from astport.inputs import load_project
     from astport.inputs.config import resolve
     from astport.planning.planner import make_plan
@@ -61,7 +62,9 @@ def test_precompiled_headers_and_cache_change_nothing(case, tmp_path):
     flags = settings.pop("flags", [])
     usual = astport.plan(case, flags=flags, **settings)
     options = resolve([case], {**settings, "cache": False})
-    plain = make_plan(load_project([case], flags, options), options, precompile=False)
+    _, plain = make_plan(
+        load_project([case], flags, options), options, write_build=ported_database, precompile=False
+    )
     assert (plain.files, plain.generated, plain.findings) == (usual.files, usual.generated, usual.findings)
 
 

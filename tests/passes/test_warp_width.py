@@ -1,12 +1,12 @@
 from pathlib import Path
 
 import pytest
-
-import astport
-from astport.model.options import Options
 from astport.semantics.platforms import Platforms
 from astport.semantics.setting import Target
 from astport.semantics.warp_width import native_evidence
+
+import astport
+from astport.model.options import Options
 from astport.target.catalog import Catalog
 from astport.text import Source
 

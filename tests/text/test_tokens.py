@@ -1,18 +1,18 @@
 from pathlib import Path
 
 import pytest
+from astport.passes.run import translate
+from astport.semantics.setting import Setting, Target
+from astport.semantics.view import View
+from astport.text.facts import Facts
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from astport.model.options import Options
-from astport.passes.run import translate
 from astport.rewriter.merge import apply
-from astport.semantics.setting import Setting, Target
-from astport.semantics.view import View
 from astport.target.catalog import Catalog
 from astport.text import Source
 from astport.text.conditions import holds
-from astport.text.facts import Facts
 
 WORDS = rb"""( ) { } [ ] < > <<< >>> , ; : :: . -> * & = ## # " ' /* */ // \ 1 k x R"( )" asm operator
 namespace using template case switch dim3 cudaMalloc cudaError_t CUresult cub __global__ __device__

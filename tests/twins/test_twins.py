@@ -4,11 +4,11 @@ import json
 from pathlib import Path
 
 import pytest
+from astport.twins.functions import functions
 from support.command import astport
 from support.trees import make_tree
 
 from astport import twins
-from astport.twins.functions import functions
 from astport.twins.live import LiveSource
 from astport.twins.pairing import pair
 

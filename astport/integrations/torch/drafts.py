@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from astport.analysis.snapshot import Evidence, Snapshot
+from astport.api import plan_project
 from astport.inputs import Command, Project
 from astport.inputs.folder import file_command
 from astport.inputs.reader import CommandReader
@@ -21,15 +22,12 @@ from astport.model import Severity, codes, display
 from astport.model.closure import reachable
 from astport.model.errors import InputError
 from astport.model.options import Options
-from astport.model.plan import FilePlan, Plan
+from astport.model.plan import RUNTIME, FilePlan, Plan
 from astport.model.stamps import digest
-from astport.passes import launch
-from astport.passes.base import RUNTIME
-from astport.planning.planner import plan_with_evidence
 from astport.target.profile import load_profile
 from astport.target.target import load_catalog
 from astport.text import Source
-from astport.text.chevrons import find_chevrons
+from astport.text.source import Lines
 from astport.text.tokens import BOM
 
 _DEVICE_CODE = re.compile(rb"__(global|device|shared|constant)__|threadIdx")
@@ -82,7 +80,7 @@ def _plan(
     root = Path(os.path.commonpath([job.folder for job in jobs]))
     packages = (layout.root, *packages_of(path for job in jobs for path in (*job.files, *job.search)))
     project = Project(root, tuple(dict.fromkeys(commands)), packages)
-    return plan_with_evidence(project, replace(options, root=root), layout=layout)
+    return plan_project(project, replace(options, root=root), layout=layout)
 
 
 def _share(job: Job, evidence: Evidence, plan: Plan, layout: InTree, key: str) -> Draft:
@@ -152,9 +150,15 @@ def _findings(plan: Plan, files: dict[str, FilePlan], left_out: set[str]) -> Ite
 
 
 def _launches(file: FilePlan) -> Iterator[Remark]:
-    edited = {edit.start for fix in file.fixes if fix.pass_name == launch.PASS.name for edit in fix.edits}
-    source = Source(file.source, file.original if edited else b"")
-    for chevrons in find_chevrons(source):
-        if (start := source.starts[chevrons.callee.start]) in edited:
-            kernel = display(b"".join(source.run(chevrons.callee)))
-            yield Remark(str(file.source), source.line_of(start), "", "", kernel, "")
+    lines = Lines(file.source, file.original)
+    for fix in file.fixes:
+        if fix.edits[0].text == b"hipLaunchKernelGGL(":
+            start, end = fix.edits[0].start, next(edit.start for edit in fix.edits if edit.end > edit.start)
+            yield Remark(
+                str(file.source),
+                lines.line_of(start),
+                "",
+                "",
+                "".join(display(file.original[start:end]).split()),
+                "",
+            )

@@ -1,16 +1,14 @@
-"""Reads asm statements from tokens, so also in macro bodies and switched-off code."""
+"""Reads the template and the constraints of an asm statement."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from astport.text import Source, is_string
 from astport.text.tokens import SPLICE
 
-_KEYWORDS = (b"asm", b"__asm__", b"__asm")
-_QUALIFIERS = (b"volatile", b"__volatile__", b"__volatile", b"inline", b"__inline__")
 _RAW = re.compile(rb'R"([^(]*)\((.*)\)\1"', re.DOTALL)
 _ESCAPE = re.compile(SPLICE + rb"|\\(.)")
 _ESCAPED = {None: b"", b"n": b"\n", b"r": b"\n", b"t": b" "}
@@ -45,24 +43,8 @@ class AsmStatement(NamedTuple):
         return self.template.replace(PARAMETER_MARK, "")
 
 
-def stands_for_asm(body: Sequence[bytes]) -> bool:
-    """Whether a macro with this body is another name for the keyword."""
-    rest = b"".join(word for word in body[1:] if word not in _QUALIFIERS)
-    return bool(body) and body[0] in _KEYWORDS and rest in (b"", b"(__VA_ARGS__)")
-
-
-def find_statements(
-    source: Source, strings: Strings, aliases: Iterable[bytes] = ()
-) -> Iterator[AsmStatement]:
-    for keyword in source.find(*{*_KEYWORDS, *aliases}):
-        opening = keyword + 1
-        while source.words[opening] in _QUALIFIERS:
-            opening += 1
-        if source.words[opening] == b"(" and (closing := source.partner(opening)):
-            yield _read(source, range(keyword, closing + 1), range(opening + 1, closing), strings)
-
-
-def _read(source: Source, tokens: range, inside: range, strings: Strings) -> AsmStatement:
+def read_statement(source: Source, tokens: range, strings: Strings) -> AsmStatement:
+    inside = range(source.words.index(b"(", tokens.start) + 1, tokens[-1])
     pieces, *lists = _sections(source, inside)
     texts = [_texts(source, token, strings) for token in pieces if source.words[token] != b"#"]
     operands: list[AsmOperand] = []

@@ -44,6 +44,9 @@ class Catalog:
         """The symbol of this qualified name. Headers are found by `header`."""
         return None if is_header(name) else self._lookup(name)
 
+    def has(self, name: str) -> bool:
+        return name in self._names
+
     def header(self, spelling: str) -> Symbol | None:
         """The row of an included header, or that of the nearest family such as `cub/*`."""
         if is_header(spelling) and (symbol := self._lookup(spelling)):
@@ -78,12 +81,14 @@ class Catalog:
         return frozenset(" ".join(last).encode().split())
 
     def with_twin(self, twin: str) -> Iterator[Symbol]:
-        """The symbols that become this name. Only the rows that mention it are resolved."""
-        last = twin.rpartition("::")[2]
-        names = (name for table in self._tables for name, line in table.lines.items() if last in line)
-        return (
-            symbol for symbol in map(self._lookup, dict.fromkeys(names)) if symbol and symbol.twin == twin
-        )
+        """The symbols that become this name."""
+        return (symbol for symbol in self.mentioning(twin.rpartition("::")[2]) if symbol.twin == twin)
+
+    def mentioning(self, *words: str) -> Iterator[Symbol]:
+        """The symbols whose rows hold one of these words. Only those rows are resolved."""
+        lines = (pair for table in self._tables for pair in table.lines.items())
+        names = dict.fromkeys(name for name, line in lines if any(word in line for word in words))
+        return filter(None, map(self._lookup, names))
 
     def is_hip_name(self, name: str) -> bool:
         """Whether this is the twin of some CUDA name, and no CUDA name itself."""

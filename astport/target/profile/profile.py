@@ -32,6 +32,7 @@ class Profile:
     includes: Mapping[str, str] = field(default_factory=dict)
     renamed_includes: tuple[str, ...] = ()  # globs; these headers' twins are named by `naming`
     runtime_words: tuple[str, ...] = ()  # a header that has one gets the runtime header
+    hardware_widths: tuple[str, ...] = ()  # names that stand for the hardware's warp width
     fence: tuple[str, ...] = ()
     naming: Naming | None = None
     standard: str = ""  # for the parse of a unit whose command names none
@@ -75,8 +76,10 @@ class Profile:
 
     @cached_property
     def watched(self) -> frozenset[bytes]:
-        """The names whose declarations tell of a collision."""
-        return frozenset(self.rivals).union(*self.rivals.values())
+        """The names whose declarations tell of a collision, and those whose calls are replaced."""
+        return frozenset(self.rivals).union(
+            *self.rivals.values(), (name.rpartition(":")[2].encode() for name in self.calls)
+        )
 
     @cached_property
     def header_folders(self) -> tuple[str, ...]:

@@ -154,6 +154,7 @@ _READERS: dict[str, _Reader] = {
     "includes": _table(_HEADER, _HEADER),
     "renamed-includes": _list(_HEADER),
     "runtime-words": _list(_WORD),
+    "hardware-widths": _list(_NAME),
     "fence": _list(_LINE),
     "naming": lambda value: Naming(**_fields(value, _NAMING)),
     "standard": _matching(r"(c|gnu)\+\+\w\w", "a standard such as c++17"),

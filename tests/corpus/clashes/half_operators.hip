@@ -4,7 +4,6 @@
 #include <hip/hip_bf16.h>
 #include <hip/hip_fp16.h>
 #include "astport_compat/half/arithmetic.h"
-#include "astport_compat/half/comparison_operators.h"
 #include "astport_compat/half/conversions.h"
 #include "astport_compat/language/preferred_overloads.h"
 

@@ -1,5 +1,4 @@
 #include <hip/hip_runtime.h>
-#include "astport_compat/device/intrinsic_overloads.h"
 #include "astport_compat/language/preferred_overloads.h"
 #include "astport_compat/runtime/cuda_target.h"
 #include "astport_compat/runtime/undefine_macros.h"

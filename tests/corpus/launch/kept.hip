@@ -16,10 +16,10 @@ struct Friend { friend void operator<<<int>(int, shapes::Box); };
 #define TICK() tick<<<1, 1>>>(0)
 #define CALLED(launch) launch
 
-template <typename Shape> void later(Shape shape) { shapes::grow<<<1, 1>>>(shape); }
+template <typename Shape> void later(Shape shape) { hipLaunchKernelGGL(shapes::grow, dim3(1), dim3(1), 0, 0, shape); }
 
 void run(bool twice, int n) {
-  shapes::grow<<<1, 1>>>(shapes::Box{1});
+  hipLaunchKernelGGL(shapes::grow, dim3(1), dim3(1), 0, 0, shapes::Box{1});
   { using namespace shapes; shrink<<<1, 1>>>(Box{1}); }
   later(shapes::Box{2});
   twice ? tick<<<1, 1>>>(n) : tick<<<2, 1>>>(n);

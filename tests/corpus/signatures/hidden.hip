@@ -7,7 +7,7 @@
 __global__ void kernel(int*) {}
 
 bool prepare(hipEvent_t* event, void** arguments, int** pinned, hipGraphExec_t* executable, hipGraph_t graph) {
-  SET(kernel, hipFuncAttributeMaxDynamicSharedMemorySize, 64);
+  SET(reinterpret_cast<const void*>(kernel), hipFuncAttributeMaxDynamicSharedMemorySize, 64);
   hipFuncSetCacheConfig<void(int*)>(kernel, hipFuncCachePreferL1);
   return CALL(hipEventCreate, event, hipEventDisableTiming) && CALL(hipLaunchKernel, kernel, 1, 64, arguments) &&
          CALL(hipHostMalloc, pinned, 4) && PASTED(FuncSetCacheConfig, kernel, hipFuncCachePreferL1) &&

@@ -1,7 +1,7 @@
 // options: warp="native"
 #include <cstdint>
 
-#define WARP_SIZE 32  // expect: ASSUMES_32_LANES
+#define WARP_SIZE 32
 constexpr int kTile = 32;
 
 __device__ int any_width(int value) {
@@ -13,7 +13,7 @@ __device__ int any_width(int value) {
 }
 
 __device__ int only_32(int value) {
-  const int lane = threadIdx.x & 31;                        // expect: ASSUMES_32_LANES
+  const int lane = threadIdx.x & (WARP_SIZE - 1);           // expect: ASSUMES_32_LANES
   const int warp = threadIdx.x >> 5;                        // expect: ASSUMES_32_LANES
   const unsigned votes = __ballot_sync(0xffffffff, value);  // expect: ASSUMES_32_LANES
   value = __any_sync(0x0000ffff, value);                    // expect: ASSUMES_32_LANES

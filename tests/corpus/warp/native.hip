@@ -5,7 +5,7 @@
 #include "astport_compat/warp/intrinsics.h"
 #include <cstdint>
 
-#define WARP_SIZE 32  // expect: ASSUMES_32_LANES
+#define WARP_SIZE 32
 constexpr int kTile = 32;
 
 __device__ int any_width(int value) {
@@ -17,7 +17,7 @@ __device__ int any_width(int value) {
 }
 
 __device__ int only_32(int value) {
-  const int lane = threadIdx.x & 31;                        // expect: ASSUMES_32_LANES
+  const int lane = threadIdx.x & (WARP_SIZE - 1);           // expect: ASSUMES_32_LANES
   const int warp = threadIdx.x >> 5;                        // expect: ASSUMES_32_LANES
   const unsigned votes = astport::ballot_sync(0xffffffff, value);  // expect: ASSUMES_32_LANES
   value = astport::any_sync(0x0000ffff, value);                    // expect: ASSUMES_32_LANES

@@ -1,0 +1,53 @@
+// The operand of a cast whose types differ between instantiations or expansions.
+//
+// HIP cannot cast between half and bfloat16, or to bfloat16 from a 64-bit integer. For those types this
+// converts as CUDA does. Any other operand is passed on as it is.
+#ifndef ASTPORT_CAST_OPERAND_H
+#define ASTPORT_CAST_OPERAND_H
+
+#include <hip/hip_bf16.h>
+#include <hip/hip_fp16.h>
+
+#include <type_traits>
+
+#include "bfloat16_conversions.h"
+
+namespace astport {
+namespace casts {
+
+template <class To, class From, class = void>
+struct operand {
+  template <class Value>
+  __host__ __device__ static constexpr Value&& of(Value&& value) {
+    return static_cast<Value&&>(value);
+  }
+};
+
+template <>
+struct operand<__hip_bfloat16, __half> {
+  __host__ __device__ static float of(__half value) { return value; }
+};
+
+template <>
+struct operand<__half, __hip_bfloat16> {
+  __host__ __device__ static float of(__hip_bfloat16 value) { return value; }
+};
+
+template <class From>
+struct operand<__hip_bfloat16, From, typename std::enable_if<std::is_integral<From>::value && sizeof(From) == 8>::type> {
+  __host__ __device__ static __hip_bfloat16 of(From value) {
+    return std::is_signed<From>::value ? ll2bfloat16_rn(value) : ull2bfloat16_rn(value);
+  }
+};
+
+}  // namespace casts
+
+template <class To, class From>
+__host__ __device__ constexpr decltype(auto) cast_operand(From&& value) {
+  using Operand = casts::operand<typename std::decay<To>::type, typename std::decay<From>::type>;
+  return Operand::of(static_cast<From&&>(value));
+}
+
+}  // namespace astport
+
+#endif  // ASTPORT_CAST_OPERAND_H

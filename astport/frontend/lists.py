@@ -1,0 +1,60 @@
+"""Deals the values of a list in braces out to the members that they initialise."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator, Sequence
+from itertools import repeat
+from typing import Any
+
+from astport.frontend.libclang import Cursor, Kind, children, cindex
+from astport.frontend.types import Types
+from astport.tree.nodes import InitList, Literal, Node, Run
+from astport.tree.types import Type, TypeKind
+
+
+def deal_out(
+    holder: Cursor, values: Sequence[Node], types: Types
+) -> tuple[tuple[Type, ...], tuple[Run, ...]]:
+    """The type that each value initialises, and the runs that fill a record whose braces are left out."""
+    members: list[Type] = []
+    runs: list[Run] = []
+
+    def fill(aggregate: Any) -> None:
+        for member in _members(aggregate):
+            first, kind = len(members), types.describe(member)
+            if first >= len(values):
+                return
+            if kind.kind in (TypeKind.RECORD, TypeKind.ARRAY) and not _fills(values[first], kind):
+                known = len(runs)
+                fill(member)
+                if kind.kind is TypeKind.RECORD and len(runs) == known and len(members) > first:
+                    runs.append(Run(first, len(members) - first, kind))
+            if len(members) == first:
+                members.append(kind)
+
+    fill(holder.type)
+    return tuple(members), tuple(runs)
+
+
+def _fills(value: Node, member: Type) -> bool:
+    """Whether a value stands for a whole member, or may."""
+    is_string = isinstance(value, Literal) and value.value is None
+    return (
+        is_string or isinstance(value, InitList) or value.type.is_dependent or value.type.name == member.name
+    )
+
+
+def _members(aggregate: Any) -> Iterator[Any]:
+    """Nothing for a type that is no aggregate."""
+    canonical = aggregate.get_canonical()
+    if (element := aggregate.get_array_element_type()).data[0] or (
+        element := canonical.get_array_element_type()
+    ).data[0]:
+        count = canonical.get_array_size()
+        yield from repeat(element, count if count >= 0 else sys.maxsize)
+    elif canonical.kind == cindex.TypeKind.RECORD:
+        record = canonical.get_declaration()
+        if not any(child.kind in (Kind.CONSTRUCTOR, Kind.CXX_BASE_SPECIFIER) for child in children(record)):
+            fields = [field.type for field in canonical.get_fields()]
+            yield from fields[:1] if record.kind == Kind.UNION_DECL else fields

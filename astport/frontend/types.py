@@ -1,0 +1,98 @@
+"""Turns libclang's types into `Type`s."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from astport.frontend.libclang import (
+    NAMESPACES,
+    Cursor,
+    Kind,
+    cindex,
+    ids,
+    lib,
+    qualified_name,
+    scopes,
+    unqualified,
+)
+from astport.tree.types import UNKNOWN, Type, TypeKind
+
+_T = cindex.TypeKind
+_KINDS = {
+    **dict.fromkeys(range(_T.BOOL.value, _T.INT128.value + 1), TypeKind.INTEGER),
+    **dict.fromkeys(ids(_T.FLOAT, _T.DOUBLE, _T.LONGDOUBLE), TypeKind.FLOATING),
+    **dict.fromkeys(ids(_T.POINTER, _T.NULLPTR), TypeKind.POINTER),
+    **dict.fromkeys(ids(_T.CONSTANTARRAY, _T.INCOMPLETEARRAY, _T.VARIABLEARRAY), TypeKind.ARRAY),
+    **dict.fromkeys(ids(_T.LVALUEREFERENCE, _T.RVALUEREFERENCE), TypeKind.REFERENCE),
+    **dict.fromkeys(ids(_T.DEPENDENT, _T.UNEXPOSED, _T.AUTO, _T.OVERLOAD), TypeKind.UNKNOWN),
+    _T.DEPENDENTSIZEDARRAY.value: TypeKind.ARRAY,
+    _T.ENUM.value: TypeKind.ENUM,
+    _T.RECORD.value: TypeKind.RECORD,
+    _T.FUNCTIONPROTO.value: TypeKind.FUNCTION,
+}
+ALIASES = ids(Kind.TYPEDEF_DECL, Kind.TYPE_ALIAS_DECL)
+_PARAMETER = "type-parameter-"  # clang's canonical name, followed by the depth and the position
+_DEEPEST_ARGUMENTS = 2  # template libraries nest them without end
+
+
+class Types:
+    """A unit has few distinct types, and each has one address while the unit lives."""
+
+    def __init__(self, unit: Any) -> None:
+        self._unit = unit
+        self.global_aliases: set[str] = set()  # the typedefs seen so far that any code can name
+        self._known: dict[tuple[int | None, int, int], Type] = {}
+
+    def of(self, cursor: Cursor) -> Type:
+        return self.describe(lib.clang_getCursorType(cursor))
+
+    def describe(self, clang_type: Any, depth: int = 0) -> Type:
+        key = clang_type.data[0], clang_type._kind_id, depth
+        if (known := self._known.get(key)) is None:
+            clang_type._tu = self._unit
+            known = self._known[key] = self._describe(clang_type, depth) if key[0] else UNKNOWN
+        return known
+
+    def _describe(self, clang_type: Any, depth: int) -> Type:
+        canonical = clang_type.get_canonical()
+        kind = _KINDS.get(canonical._kind_id, TypeKind.OTHER)
+        bare = canonical if kind is TypeKind.ARRAY else unqualified(canonical)
+        bare._tu = self._unit
+        name, aliases, plain = bare.spelling, [], clang_type
+        while (alias := plain.get_declaration()) is not None and alias._kind_id in ALIASES:
+            aliases.append(qualified_name(alias))
+            if all(scope._kind_id in NAMESPACES for scope in scopes(alias)):
+                self.global_aliases.add(aliases[-1])
+            plain = alias.underlying_typedef_type
+        # Where the sugar has the same form, its parts still have their typedefs.
+        form = plain if plain._kind_id in (canonical._kind_id, _T.AUTO.value) else canonical
+        inner, arguments, size = None, [], 0
+        if kind in (TypeKind.POINTER, TypeKind.REFERENCE):
+            inner = form.get_pointee()
+        elif kind is TypeKind.ARRAY:
+            form = canonical if form._kind_id == _T.AUTO.value else form
+            inner, size = form.get_array_element_type(), max(canonical.get_array_size(), 0)
+        elif kind is TypeKind.FUNCTION:
+            form = canonical if form._kind_id == _T.AUTO.value else form
+            inner, arguments = form.get_result(), list(form.argument_types())
+        elif kind in (TypeKind.INTEGER, TypeKind.FLOATING):
+            size = canonical.get_size()
+        elif name.startswith(_PARAMETER) and (position := name.rpartition("-")[2]).isdigit():
+            kind, size = TypeKind.PARAMETER, int(position)
+        elif depth < _DEEPEST_ARGUMENTS:
+            given = map(plain.get_template_argument_type, range(plain.get_num_template_arguments()))
+            arguments, depth = [each for each in given if each.data[0]], depth + 1
+        return Type(
+            kind,
+            name,
+            clang_type.spelling,
+            tuple(aliases),
+            inner and self.describe(inner, depth),
+            tuple(self.describe(each, depth) for each in arguments),
+            size,
+            canonical.is_const_qualified(),
+            canonical.is_volatile_qualified(),
+            is_substituted=kind is TypeKind.INTEGER
+            and plain._kind_id == _T.UNEXPOSED.value
+            and not plain.spelling.startswith("__"),
+        )

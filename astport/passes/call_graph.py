@@ -1,0 +1,252 @@
+"""The call graph of a project's device functions, for following a barrier or a lane index through helpers.
+
+Functions go by their unqualified names, so overloads count as one.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from enum import IntEnum
+from typing import NamedTuple
+
+from astport.model.closure import reachable
+from astport.target.behaviour import BEHAVIOUR
+from astport.text.macros import Macros
+from astport.tree.nodes import (
+    ASSIGNMENTS,
+    COMPARISONS,
+    GLOBAL,
+    Asm,
+    Call,
+    Declaration,
+    Entity,
+    Function,
+    NameUse,
+    Node,
+    OperatorCall,
+    Origin,
+    Return,
+    Variable,
+    constant,
+    walk,
+)
+
+_THREADS = BEHAVIOUR["threads"]
+TAKE_A_MASK = frozenset((*BEHAVIOUR["warp"]["sync-shuffles"], *BEHAVIOUR["warp"]["take-a-mask"]))
+_BARRIERS = TAKE_A_MASK.union(_THREADS["barriers"])
+_PTX_BARRIER = re.compile(rb"\b(bar|barrier|membar|fence|mbarrier)\.")
+WARP = 32
+BARRIER, LOCK = "barrier", "lock"  # a warp function's effect is its name and its mask
+
+
+class Spread(IntEnum):
+    """How a value differs between the threads of a block."""
+
+    UNIFORM = 0  # or it comes from memory
+    UNKNOWN = 1  # a parameter of a function that nothing calls
+    WARP = 2  # it differs between warps or rows
+    LANE = 3  # it differs within a warp, and repeats
+    THREAD = 4  # each thread has its own
+
+
+class Summary(NamedTuple):
+    """What other files need to know of a function."""
+
+    name: str
+    effects: tuple[str, ...]
+    result: Spread
+    parameters: tuple[Spread, ...]  # as its callers give them; empty if it has none
+
+
+def is_external(call: Call | NameUse) -> bool:
+    return call.declaration is None or call.declaration.origin is not Origin.PROJECT
+
+
+def key_of(declaration: Declaration) -> tuple[str, int]:
+    return declaration.name, declaration.at
+
+
+class CallGraph:
+    def __init__(
+        self, functions: Iterable[Function], known: Iterable[Summary] = (), macros: Macros | None = None
+    ) -> None:
+        self.definitions: defaultdict[str, list[Function]] = defaultdict(list)
+        self._known: defaultdict[str, list[Summary]] = defaultdict(list)
+        self._macros = macros or Macros(())
+        self._calls: defaultdict[str, list[Call | Asm]] = defaultdict(list)  # by caller
+        self._callers: defaultdict[str, list[Call]] = defaultdict(list)  # by callee
+        self._results: defaultdict[str, list[Node]] = defaultdict(list)
+        self._values: defaultdict[tuple[str, int], list[Node]] = defaultdict(list)
+        self._parameters: dict[tuple[str, int], tuple[str, int]] = {}  # the function, and the position
+        self._spreads: dict[object, Spread] = {}
+        self._effects: dict[str, frozenset[str]] = {}
+        for summary in known:
+            self._known[summary.name].append(summary)
+        for function in functions:
+            if function.body and function.context.on_device:
+                self._add(function)
+
+    def _add(self, function: Function) -> None:
+        name = function.word
+        self.definitions[name].append(function)
+        for position, parameter in enumerate(function.parameters):
+            if parameter.declaration and GLOBAL not in function.context.spaces:
+                self._parameters[key_of(parameter.declaration)] = name, position
+        for node in walk(function):
+            match node:
+                case OperatorCall(name=symbol, children=[NameUse(declaration=Declaration() as variable), *_]):
+                    if symbol in ASSIGNMENTS or symbol in ("++", "--"):
+                        self._values[key_of(variable)].append(node.children[-1] if symbol == "=" else node)
+                case Variable(declaration=Declaration() as variable, children=[value]):
+                    self._values[key_of(variable)].append(value)
+                case Call():
+                    self._calls[name].append(node)
+                    self._callers[node.word].append(node)
+                case Return(children=[value]):
+                    self._results[name].append(value)
+                case Asm():
+                    self._calls[name].append(node)
+                    for output in node.children[:1]:
+                        if isinstance(output, NameUse) and output.declaration:
+                            self._values[key_of(output.declaration)].append(node)
+
+    def summaries(self) -> Iterator[Summary]:
+        """One for each function that has something to tell."""
+        for name in self.definitions.keys() - {""}:
+            count = max((len(call.arguments) for call in self._callers.get(name, ())), default=0)
+            parameters = tuple(self._parameter(name, position) for position in range(count))
+            summary = Summary(name, tuple(sorted(self._effects_of(name))), self._result(name), parameters)
+            if summary.effects or summary.result or parameters:
+                yield summary
+
+    def only_value(self, declaration: Declaration) -> Node | None:
+        """The value of a variable that is set once."""
+        values = self._values.get(key_of(declaration), ())
+        return (
+            values[0]
+            if len({each.span for each in values}) == 1 and key_of(declaration) not in self._parameters
+            else None
+        )
+
+    def values(self, declaration: Declaration) -> list[Node]:
+        return self._values.get(key_of(declaration), [])
+
+    def effects(self, node: Node) -> frozenset[str]:
+        """What a call or an asm statement does to other threads, by itself or through any function."""
+        is_macro = not node.is_typed and node.name.encode("latin-1") in self._macros.by_name
+        if is_macro and node.name.encode("latin-1") in self._macros.holding(*map(str.encode, _BARRIERS)):
+            return frozenset((BARRIER,))
+        if not isinstance(node, Call | Asm):
+            return frozenset()
+        return self._effects_of(node.word).union(_direct_effects(node))
+
+    def _effects_of(self, name: str) -> frozenset[str]:
+        if name not in self._effects:
+            names = reachable(
+                [name] if name else [],
+                lambda caller: (each.word for each in self._calls.get(caller, ()) if each.word),
+            )
+            direct = (
+                effect
+                for each in names
+                for call in self._calls.get(each, ())
+                for effect in _direct_effects(call)
+            )
+            known = (
+                effect
+                for each in names
+                for summary in self._known.get(each, ())
+                for effect in summary.effects
+            )
+            self._effects[name] = frozenset((*direct, *known))
+        return self._effects[name]
+
+    def spread(self, node: Node) -> Spread:
+        match node:
+            case NameUse(children=[NameUse(name="threadIdx")]):
+                return Spread.THREAD if node.word == "x" else Spread.WARP
+            case NameUse(declaration=Declaration(entity=Entity.VARIABLE) as variable, children=[]):
+                return self._variable(key_of(variable))
+            case NameUse(declaration=Declaration(entity=Entity.MACRO, name=name)):
+                is_index = name.encode("latin-1") in self._macros.holding(b"threadIdx")
+                return Spread.THREAD if is_index else Spread.UNIFORM
+            case Asm(text=text):
+                return (
+                    Spread.LANE
+                    if b"%laneid" in text
+                    else Spread.THREAD
+                    if b"%tid.x" in text
+                    else Spread.UNIFORM
+                )
+            case Call():
+                return self._returned(node)
+            case OperatorCall(name="[]") | OperatorCall(name="*", children=[_]) | NameUse():
+                return Spread.UNIFORM
+            case OperatorCall(name=symbol, children=[left, right]) if self.spread(left) >= Spread.LANE:
+                return max(_after(symbol, self.spread(left), constant(right)), self.spread(right))
+        return max(map(self.spread, node.children), default=Spread.UNIFORM)
+
+    def _returned(self, call: Call) -> Spread:
+        if call.word in self.definitions or call.word in self._known:
+            return self._result(call.word)
+        if call.word == "thread_rank":
+            group = call.children[0].children[0].type.value.name if call.children[0].children else call.name
+            is_whole = not set(_THREADS["whole-groups"]).isdisjoint(group.split("::"))
+            return Spread.THREAD if is_whole else Spread.LANE
+        if call.word in _THREADS["lane-numbers"]:
+            return Spread.LANE
+        return Spread.UNIFORM
+
+    def _settled(self, key: object, values: Iterable[Node], known: Iterable[Spread] = ()) -> Spread:
+        """The widest spread of some values. One that depends on itself adds nothing that way."""
+        if key not in self._spreads:
+            self._spreads[key] = Spread.UNIFORM
+            self._spreads[key] = max((*map(self.spread, values), *known), default=Spread.UNIFORM)
+        return self._spreads[key]
+
+    def _variable(self, key: tuple[str, int]) -> Spread:
+        given = (self._parameter(*self._parameters[key]) for _ in range(key in self._parameters))
+        return self._settled(key, self._values.get(key, ()), given)
+
+    def _result(self, name: str) -> Spread:
+        return self._settled(
+            name, self._results.get(name, ()), (each.result for each in self._known.get(name, ()))
+        )
+
+    def _parameter(self, name: str, position: int) -> Spread:
+        given = [
+            value for call in self._callers.get(name, ()) for value in call.arguments[position : position + 1]
+        ]
+        known = [
+            spread
+            for each in self._known.get(name, ())
+            for spread in each.parameters[position : position + 1]
+        ]
+        return self._settled((name, None, position), given, known) if given or known else Spread.UNKNOWN
+
+
+def _after(symbol: str, spread: Spread, number: int | None) -> Spread:
+    """The spread of a thread's or a lane's index after an operator."""
+    divisor = number if symbol != ">>" or number is None else 1 << (number & 63)
+    if symbol in ("/", ">>", "<", ">="):
+        return Spread.WARP if divisor is None or divisor % WARP == 0 else Spread.LANE
+    return Spread.LANE if symbol in ("%", "&") or symbol in COMPARISONS else spread
+
+
+def _direct_effects(call: Call | Asm) -> Iterator[str]:
+    if isinstance(call, Asm):
+        yield from [BARRIER] if _PTX_BARRIER.search(call.text) else []
+    elif is_external(call):
+        if call.word in _BARRIERS or call.name.startswith("cub::Block"):
+            yield BARRIER
+        if call.word in TAKE_A_MASK:
+            mask = constant(call.arguments[0]) if call.arguments else -1
+            yield f"{call.word} {call.arguments[0].word if mask is None else mask & 0xFFFFFFFF}"
+        # A lock swaps constants. A lock-free update swaps values that it computed.
+        values = call.arguments[:1] if call.children[0].children else call.arguments[1:]
+        if call.word in _THREADS["swaps"] and all(
+            constant(each) is not None or call.word == "test_and_set" for each in values
+        ):
+            yield LOCK

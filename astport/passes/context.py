@@ -1,0 +1,78 @@
+"""What a pass knows beyond the file itself."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from astport.model import Span
+from astport.passes.call_graph import Summary
+from astport.text.macros import Definition
+from astport.tree.types import Type
+
+
+class Premises(NamedTuple):
+    """What the project's own HIP support, in other files, means for the conditions of this one."""
+
+    defined: tuple[bytes, ...] = ()  # HIP switches that the port has on
+    amd_macros: tuple[bytes, ...] = ()  # macros that only HIP paths define
+    values: tuple[tuple[bytes, int | None], ...] = ()  # others whose value on AMD is known; None: undefined
+    is_hip: bool = False  # only HIP paths include it
+    is_taken: bool = False  # and the port takes one of them
+
+
+NO_PREMISES = Premises()
+
+
+class WidthUse(NamedTuple):
+    """A place where the project's AMD code may take a warp to be a whole wavefront."""
+
+    span: Span
+    name: str
+    is_compiled: bool  # the port compiles it without a switch of the project's
+    is_certain: bool = True  # false for a constant 64, until a use shows that it is a warp's width
+    has_32: bool = False  # another branch gives that constant the value 32
+
+
+class Overload(NamedTuple):
+    """A function, with its parameters' types as they are in the port."""
+
+    name: str
+    parameters: tuple[str, ...]
+
+
+class FileContext(NamedTuple):
+    """A file's place in its project, gathered from the units that reach it.
+
+    It is part of the key of the file's cached result, so its collections are sorted, and hold only
+    what bears on words that the file has.
+    """
+
+    is_unit: bool = False
+    languages: tuple[str, ...] = ("cuda",)
+    sms: tuple[int, ...] = (80,)  # each unit's highest architecture
+    cuda_version: int = 12000
+    has_driver_header: bool = True  # false only if no unit includes cuda.h
+    warp_modes: tuple[str, ...] = ("32",)  # "32", "native" or both
+    width_uses: tuple[WidthUse, ...] = ()
+    is_walked_whole: bool = False  # one of its units has a word that a pass walks all statements for
+    needs_runtime: bool = False  # nvcc put its runtime header right before this file
+    is_built_as_hip: bool = False  # its units reach the project's own shim, which brings the runtime
+    premises: Premises = NO_PREMISES
+    is_fragment: bool = False  # included inside braces, where it cannot include a header itself
+    inherited_needs: tuple[str, ...] = ()  # the headers that its fragments need
+    compat_folder: str = "astport_compat"  # as the file's port reaches it
+    project_includes: tuple[bytes, ...] = ()  # the names in its #includes that are the project's files
+    macros: tuple[Definition, ...] = ()  # those that it uses, directly or through others
+    constants: tuple[Definition, ...] = ()  # those and its global constants, in units of the native width
+    namespace_aliases: tuple[tuple[str, str], ...] = ()
+    types: tuple[tuple[str, Type], ...] = ()  # the project's records and typedefs
+    kernels: tuple[str, ...] = ()  # by qualified name
+    functions: tuple[Summary, ...] = ()  # from the call graphs of its units
+    declared: tuple[tuple[str, bool], ...] = ()  # the project's own watched names, and whether global
+    declared_by_tokens: tuple[str, ...] = ()  # the same, at global scope in code that has no AST too
+    guards: tuple[tuple[bytes, bytes], ...] = ()  # include guards that get a new name, and that name
+    undefined_on_amd: tuple[bytes, ...] = ()  # macros that only the project's NVIDIA branches define
+    supplied_on_amd: tuple[str, ...] = ()  # CUDA names that the project's own AMD branches define
+    overloads: tuple[Overload, ...] = ()  # that an overload for one of the driver's types could collide with
+    # The pieces of its macros that are pasted into CUDA names, each with its new spelling.
+    pasted: tuple[tuple[tuple[bytes, bytes, int, bool], bytes], ...] = ()

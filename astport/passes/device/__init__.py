@@ -1,0 +1,1 @@
+"""Device code: warps, intrinsics, attributes and scheduling."""

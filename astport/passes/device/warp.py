@@ -1,0 +1,190 @@
+"""Keeps one width of a warp throughout a unit. The warp functions themselves are rows of the catalog."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from functools import partial
+from astport.model import Finding, Fix, Span, codes, display, insert, replace, wrap
+from astport.passes.base import Claim, Instances, Output, Pass, visits
+from astport.passes.device.warp_width import assumptions_of_32
+from astport.passes.file import File
+from astport.target.behaviour import BEHAVIOUR
+from astport.target.catalog import Kind
+from astport.text import Source
+from astport.text.macros import Macros
+from astport.text.conditions import integer_value
+from astport.tree.nodes import Call, Function, NameUse, Node, OperatorCall, constant, descendants
+
+SIZE_HEADER = "warp/size.h"
+_DATA = BEHAVIOUR["warp"]
+_PROPERTY = "cudaDeviceProp::warpSize"
+
+
+def _keeps_32(file: File) -> bool:
+    return "32" in file.context.warp_modes
+
+
+@visits(Source, in_hip_paths=True)
+def report_choice_of_width(file: File, source: Source) -> Iterator[Finding]:
+    chosen, uses = file.options.warp, file.context.width_uses
+    if not uses or chosen == "native":
+        return
+    use = min(uses, key=lambda each: not (each.is_certain and each.is_compiled))
+    word = display(file.text(use.span))
+    word = f"return {word}" if word[0].isdigit() else word
+    if use.is_certain and use.is_compiled and chosen is None:
+        message = f"`{word}` uses the hardware's width, so every unit that holds this code keeps that width"
+        yield source.finding(codes.NATIVE_WARP, use.span, word, message)
+    elif not use.is_certain and _keeps_32(file):
+        message = (
+            f"`{use.name}` is 64 on AMD and 32 elsewhere. If it is a warp's width, the warps do not match it"
+        )
+        yield source.finding(codes.MIXED_WARP_WIDTHS, use.span, word, message)
+    elif _keeps_32(file):
+        why = "--warp 32 was given" if chosen else "the port does not switch this branch on"
+        message = f"`{word}` uses the hardware's width, but the other warps have 32 lanes: {why}"
+        yield source.finding(codes.MIXED_WARP_WIDTHS, use.span, word, message)
+
+
+@visits(Function, instances=Instances.BODIES)
+def report_assumptions(file: File, function: Function) -> Iterator[Finding]:
+    if "native" not in file.context.warp_modes or not function.context.on_device:
+        return
+    for node, what in assumptions_of_32(function, file.call_graph, partial(_constant_everywhere, file)):
+        span = file.word_span(node.span.start)
+        if file.is_first(codes.ASSUMES_32_LANES, function.is_typed, file.source.line_of(span.start)):
+            message = f"{what}, but this unit's warps have the hardware's width"
+            yield file.source.finding(codes.ASSUMES_32_LANES, span, display(file.text(span)), message)
+
+
+def _constant_everywhere(file: File, node: Node) -> int | None:
+    """A constant's value, unless it comes of the hardware's width or of a name that branches define differently."""
+    if (value := constant(node)) is None:
+        return None
+    variables = (each.declaration for each in descendants(node, NameUse) if each.declaration)
+    if any(
+        _constant_everywhere(file, given) is None
+        for each in variables
+        for given in file.call_graph.values(each)
+        if given.span != node.span
+    ):
+        return None
+    constants = Macros(file.context.constants)
+    widths = (
+        name.rpartition(":")[2].encode()
+        for name in (*_DATA["hardware-widths"], *file.profile.hardware_widths, "warpSize")
+    )
+    varying = [*widths, *(name for name, group in constants.by_name.items() if len(group) > 1)]
+    return (
+        value
+        if constants.holding(*varying).union(varying).isdisjoint(file.source.words_in(node.span))
+        else None
+    )
+
+
+@visits(NameUse, "warpSize", instances=Instances.FIRST, in_hip_paths=True)
+def keep_hardware_size(file: File, use: NameUse) -> Iterator[Claim]:
+    if not _keeps_32(file) or file.platforms.amd_only(use.at):
+        yield Claim(file.word_span(use.at))
+
+
+@visits(Call, *_DATA["attribute-getters"], instances=Instances.FIRST)
+def query_size(file: File, call: Call) -> Iterator[Output]:
+    """A query that asks for the size of a warp, or that may do so through a variable."""
+    written = file.tree.syntax(call)
+    if not _keeps_32(file) or written is None or len(written.slots) != 3:
+        return
+    attributes = (each.arguments[1] for each in file.tree.instances(call) if len(each.arguments) == 3)
+    symbols = [[file.symbol(use) for use in descendants(each, NameUse)] for each in attributes]
+    named = [[each.name for each in group if each and each.kind is Kind.ENUMERATOR] for group in symbols]
+    is_certain = any(name in _DATA["size-attributes"] for group in named for name in group)
+    if file.is_c:
+        yield from [_wavefront_in_c(file, file.word_span(call.at))] if is_certain else []
+    elif is_certain or not all(named):
+        edit = replace(file.word_span(call.at), b"astport::device_get_attribute")
+        yield Fix("asked for the size of a warp, this gives 32", (edit,), (SIZE_HEADER,))
+
+
+@visits(NameUse, _PROPERTY, ".warpSize", instances=Instances.FIRST)
+def read_property(file: File, use: NameUse) -> Iterator[Output]:
+    written, span = file.tree.syntax(use), file.word_span(use.at)
+    if not _keeps_32(file) or written is None or not written.children:
+        return
+    match file.tree.parent(written):
+        case OperatorCall(name="=", children=[target, _]) | OperatorCall(name="&", children=[target]) if (
+            target is written
+        ):
+            return
+        case Call(name="astport::warp_width"):
+            return
+    meanings = set(map(file.meaning, file.tree.instances(use)))
+    if len(meanings) > 1 or (_PROPERTY not in meanings and file.has_own_member("warpSize")):
+        message = "this may read a device's wavefront size or the project's own member, so it stays"
+        advice = "Where it is the device's, pass it through `astport::warp_width`."
+        yield file.source.finding(codes.MIXED_WARP_WIDTHS, span, "warpSize", message, advice)
+    elif file.is_c:
+        yield _wavefront_in_c(file, span)
+    else:
+        edits = wrap(written.span, b"astport::warp_width(", b")")
+        yield Fix("the device reports its wavefront's size, and a warp has 32 lanes", edits, (SIZE_HEADER,))
+
+
+def _wavefront_in_c(file: File, span: Span) -> Finding:
+    message = "this reads the wavefront's size, but the kernels' warps have 32 lanes"
+    advice = "astport's helper needs C++. Where the number sizes a launch, write 32."
+    return file.source.finding(codes.MIXED_WARP_WIDTHS, span, "warpSize", message, advice)
+
+
+@visits(NameUse, *_DATA["cub-collectives"], *_DATA["cub-striped"], instances=Instances.FIRST)
+def size_collective(file: File, use: NameUse) -> Iterator[Output]:
+    source, name = file.source, file.meaning(use)
+
+    def finding(problem: str, advice: str) -> Finding:
+        symbol = f"cub::{use.word}"
+        return source.finding(
+            codes.MIXED_WARP_WIDTHS, file.word_span(use.at), symbol, f"`{symbol}` {problem}", advice
+        )
+
+    if not _keeps_32(file):
+        return
+    if name in _DATA["cub-striped"]:
+        yield finding(
+            "stripes across a wavefront in hipCUB, not across 32 lanes",
+            "Check code that relies on which thread holds which item.",
+        )
+    elif arguments := source.template_arguments(source.token_at(use.at)):
+        before: list[str] = _DATA["cub-collectives"][name]
+        omitted = before[len(arguments) :]
+        if len(arguments) > len(before):
+            text = source.spelling(arguments[len(before)])
+            if (width := integer_value(text) or file.macros.integer(text)) and width & (width - 1):
+                problem = f"fits one group of {width} lanes in a wavefront under hipCUB, not one in each 32"
+                yield finding(problem, "Round the width up to a power of two.")
+        elif "" in omitted or any(file.hides_commas(source.span(each)) for each in arguments):
+            yield finding(
+                "has its arguments in a macro, and hipCUB's default width is the wavefront's",
+                "Give the width as a template argument.",
+            )
+        else:
+            edit = insert(
+                source.span(arguments[-1]).end,
+                "".join(f", {each}" for each in (*omitted, "astport::warp_size")).encode(),
+            )
+            yield Fix(
+                "CUB's default width is 32 lanes, and hipCUB's is the wavefront's", (edit,), (SIZE_HEADER,)
+            )
+
+
+PASS = Pass(
+    "warp",
+    "Keeps a warp at 32 lanes, or finds what assumes 32 at the native width",
+    (
+        report_choice_of_width,
+        report_assumptions,
+        keep_hardware_size,
+        query_size,
+        read_property,
+        size_collective,
+    ),
+)

@@ -1,0 +1,244 @@
+"""Finds where code says how wide it takes a warp to be: as wide as the hardware's, or 32 lanes."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator
+from typing import NamedTuple
+
+from astport.model import Span
+from astport.passes.call_graph import TAKE_A_MASK, WARP, CallGraph, Spread, is_external, key_of
+from astport.passes.context import WidthUse
+from astport.passes.platforms import Platforms
+from astport.target.behaviour import BEHAVIOUR
+from astport.target.profile import Profile
+from astport.text.conditions import integer_value
+from astport.text.macros import Macros
+from astport.tree.nodes import (
+    Block,
+    Call,
+    Conversion,
+    Function,
+    NameUse,
+    Node,
+    OperatorCall,
+    Return,
+    Variable,
+    constant,
+    descendants,
+    walk,
+)
+from astport.tree.reader import Syntax
+
+_DATA = BEHAVIOUR["warp"]
+_SHUFFLES = frozenset((*_DATA["shuffles"], *_DATA["sync-shuffles"]))
+_BROADCASTS = ("__shfl", "__shfl_sync")
+_WAVEFRONT = 64
+_FULL_MASK = 0xFFFFFFFF
+_IN_GROUPS_OF_32 = {("%", 32), ("/", 32), ("&", 31), (">>", 5)}
+# What ROCm declares, with masks of 64 bits, where HIP_ENABLE_WARP_SYNC_BUILTINS is defined.
+HIP_SYNC_BUILTINS = frozenset((*_DATA["sync-shuffles"], *_DATA["give-a-mask"], "__all_sync", "__any_sync"))
+WARP_WORDS = frozenset(map(str.encode, TAKE_A_MASK.union(_SHUFFLES, _DATA["give-a-mask"], ["warpSize"])))
+
+
+class Shuffle(NamedTuple):
+    lane: Node
+    width: Node | None
+
+
+def shuffle_of(node: Node) -> Shuffle | None:
+    if not isinstance(node, Call) or node.word not in _SHUFFLES:
+        return None
+    lane, width, *_ = (*node.arguments[2 if node.word in TAKE_A_MASK else 1 :], None, None)
+    return Shuffle(lane, width) if lane else None
+
+
+def width_uses(platforms: Platforms, profile: Profile, parse: Callable[[], Syntax]) -> list[WidthUse]:
+    """Where a file's own AMD code may take a warp to be a whole wavefront. It has no AST under CUDA."""
+    source, found = platforms.source, list[WidthUse]()
+
+    def use(span: Span, name: str, *, is_certain: bool = True, has_32: bool = False) -> WidthUse:
+        return WidthUse(span, name, not platforms.waits_for_a_switch(span.start), is_certain, has_32)
+
+    for name in (*_DATA["hardware-widths"], *profile.hardware_widths):
+        word, qualifiers = name.rpartition(":")[2], 2 * name.count("::")
+        tokens = (
+            each
+            for each in source.find(word.encode())
+            if b"".join(source.words[each - qualifiers : each + 1]) == name.encode()
+        )
+        found += (use(source.span(token), word) for token in tokens)
+    if platforms.has_hip_paths:
+        syntax = parse()
+        in_hip = [
+            use(source.span(token), source.words[token].decode())
+            for token in source.find(*map(str.encode, _DATA["hip-widths"]))
+        ]
+        in_hip += (
+            use(source.span(source.token_at(call.at)), call.word)
+            for call in _wavefront_wide(platforms, syntax)
+        )
+        for name, values in _constants(platforms, syntax).items():
+            has_32 = any(value == WARP for value, _ in values)
+            in_hip += (
+                use(span, name, is_certain=False, has_32=has_32)
+                for value, span in values
+                if value == _WAVEFRONT
+            )
+        found += (each for each in in_hip if platforms.amd_only(each.span.start))
+    return sorted(each for each in found if not platforms.nvidia_only(each.span.start))
+
+
+def _wavefront_wide(platforms: Platforms, syntax: Syntax) -> Iterator[Call]:
+    """The calls that span a wavefront, as nothing in their block or macro cuts it in halves."""
+    branch_at = platforms.source.branch_at
+    for root in syntax.roots:
+        nodes = list(walk(root))
+        starts = {
+            each.at: constant(each.children[0])
+            for each in nodes
+            if isinstance(each, Variable) and each.children
+        }
+        for call in (each for each in nodes if isinstance(each, Call) and platforms.amd_only(each.at)):
+            shuffle = shuffle_of(call)
+            if shuffle and shuffle.width:
+                is_wide = constant(shuffle.width) == _WAVEFRONT
+            elif (
+                shuffle and call.word not in _BROADCASTS
+            ):  # a shorter step gives the same sums at either width
+                names = descendants(shuffle.lane, NameUse)
+                is_wide = WARP in (
+                    constant(shuffle.lane),
+                    *(starts.get(each.declaration.at) for each in names if each.declaration),
+                )
+            elif shuffle or call.word in _DATA["wavefront-functions"]:
+                block = next(
+                    (
+                        each
+                        for each in reversed(nodes)
+                        if isinstance(each, Block) and each.span.holds(call.at)
+                    ),
+                    root,
+                )
+                beside = (
+                    each
+                    for each in walk(block)
+                    if not each.children and branch_at(each.at) is branch_at(call.at)
+                )
+                is_wide = {WARP - 1, WARP}.isdisjoint(map(constant, beside))
+            else:
+                continue
+            if is_wide:
+                yield call
+
+
+def _constants(platforms: Platforms, syntax: Syntax) -> dict[str, list[tuple[int | None, Span]]]:
+    """The values that each macro, variable or function without parameters has in the file's branches."""
+    source = platforms.source
+    found = defaultdict(list)
+    for macro in source.macros:
+        value = integer_value(source.spelling(macro.body).strip(b"() "))
+        found[macro.name.decode("latin-1")].append((value, source.span(macro.directive.operands.start)))
+    for node in syntax.listed:
+        if isinstance(node, Variable) and node.children:
+            found[node.word].append((constant(node.children[0]), node.name_span))
+        elif isinstance(node, Function) and not node.parameters:
+            results = (each.children[0] for each in descendants(node, Return) if each.children)
+            found[node.word] += ((constant(each), each.span) for each in results)
+    return found
+
+
+class WidthFlow:
+    """Follows a constant through the macros, variables and functions of the files that it is shown."""
+
+    def __init__(self, use: WidthUse) -> None:
+        self.names = {use.name}  # those that stand for it, or for a part of it, in any file
+        self._has_32 = use.has_32
+
+    def reaches_lanes(self, syntax: Syntax, macros: Macros) -> bool:
+        """Whether a file gives it to a shuffle, or counts threads by it while another GPU has 32 for it."""
+        self.names.update(each.decode("latin-1") for each in macros.holding(*map(str.encode, self.names)))
+        graph, variables = (
+            CallGraph(each for each in syntax.listed if isinstance(each, Function)),
+            set[tuple[str, int]](),
+        )
+        for node in (each for root in syntax.roots for each in walk(root)):
+            if (
+                isinstance(node, Variable)
+                and node.declaration
+                and any(self._holds(each, variables) for each in node.children)
+            ):
+                variables.add(key_of(node.declaration))
+                self.names.update([node.word] if node.declaration.is_global or node.type.is_const else [])
+            elif isinstance(node, Function) and not node.parameters:
+                results = (value for each in descendants(node, Return) for value in each.children)
+                self.names.update(
+                    [node.word] if any(self._holds(each, variables) for each in results) else []
+                )
+            elif (shuffle := shuffle_of(node)) and any(
+                each and self._holds(each, variables) for each in shuffle
+            ):
+                return True
+            elif (
+                self._has_32
+                and isinstance(node, OperatorCall)
+                and node.name in ("%", "/", "&")
+                and len(node.children) == 2
+            ):
+                if (
+                    self._holds(node.children[1], variables)
+                    and graph.spread(node.children[0]) is Spread.THREAD
+                ):
+                    return True
+        return False
+
+    def _holds(self, value: Node, variables: Collection[tuple[str, int]]) -> bool:
+        """Whether a value is the constant, or the constant lessened or halved."""
+        match value:
+            case NameUse() | Call():
+                return value.word in self.names or bool(
+                    value.declaration and key_of(value.declaration) in variables
+                )
+            case OperatorCall(name="-" | "/" | ">>", children=[left, right]):
+                return constant(right) is not None and self._holds(left, variables)
+        return isinstance(value, Conversion) and self._holds(value.children[0], variables)
+
+
+def assumptions_of_32(
+    function: Function, graph: CallGraph, constant: Callable[[Node], int | None]
+) -> Iterator[tuple[Node, str]]:
+    """Each place that counts on 32 lanes, with how it does. `constant` gives what is one on AMD too."""
+    wide = {
+        each
+        for node in walk(function)
+        if _takes_64_bits(node)
+        for child in node.children
+        for each in walk(child)
+    }
+    for node in walk(function):
+        if isinstance(node, OperatorCall) and len(node.children) == 2:
+            index, size = node.children
+            if (node.name, constant(size)) in _IN_GROUPS_OF_32 and graph.spread(index) >= Spread.LANE:
+                yield size, "this counts threads in groups of 32"
+        if not isinstance(node, Call) or not is_external(node):
+            continue
+        if node.word in _DATA["give-a-mask"] and node not in wide:
+            yield node, "this mask has a bit for each lane, so 32 bits may not hold it"
+        if (
+            node.word in TAKE_A_MASK
+            and node.arguments
+            and 0 < (constant(node.arguments[0]) or 0) < _FULL_MASK
+        ):
+            yield node.arguments[0], "this mask names lanes among the first 32 only"
+        if (shuffle := shuffle_of(node)) and shuffle.width is None:
+            variable = shuffle.lane.declaration if isinstance(shuffle.lane, NameUse) else None
+            steps = (shuffle.lane, *(graph.values(variable) if variable else ()))
+            if not {WARP // 2, WARP - 1}.isdisjoint(map(constant, steps)):
+                yield node, "this shuffle's steps cover 32 lanes"
+
+
+def _takes_64_bits(node: Node) -> bool:
+    if isinstance(node, Call):
+        return node.word in ("__popcll", "__ffsll", "__clzll")
+    is_store = isinstance(node, Variable | Conversion) or node.name == "="
+    return is_store and node.type.is_number and node.type.size == 8

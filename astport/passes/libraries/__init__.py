@@ -1,0 +1,1 @@
+"""Calls of the runtime, the driver and the libraries."""

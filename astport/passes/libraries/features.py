@@ -1,0 +1,44 @@
+"""Reports what HIP has a name for, but cannot work on the target."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from astport.model import Finding, Span, codes, display
+from astport.passes.base import Instances, Pass, visits
+from astport.passes.file import File
+from astport.target.behaviour import BEHAVIOUR
+from astport.target.catalog import Kind, Status
+from astport.tree.nodes import Launch, NameUse
+
+_DATA = BEHAVIOUR["features"]
+
+
+@visits(Launch, instances=Instances.MAY_DIFFER, in_hip_paths=True)
+def report_device_launch(file: File, launch: Launch) -> Iterator[Finding]:
+    if launch.context.is_device_only and (written := file.tree.syntax(launch)):
+        span, kernel = Span(written.span.start, written.closing + 3), display(file.text(written.slots[0]))
+        yield file.source.finding(
+            codes.DEVICE_LAUNCH, span, "<<<>>>", f"`{kernel}` is launched from device code"
+        )
+
+
+@visits(NameUse, instances=Instances.MAY_DIFFER, in_hip_paths=True)
+def report_missing_feature(file: File, use: NameUse) -> Iterator[Finding]:
+    symbol, arch = file.active_symbol([use]), file.options.arch
+    if symbol is None or symbol.status is Status.UNSUPPORTED:
+        return
+    is_host_only = symbol.kind is Kind.FUNCTION and symbol.library in _DATA["host-only-libraries"]
+    if symbol.feature == "texture" and arch.startswith(tuple(_DATA["without-textures"])):
+        message = f"`{symbol.name}` needs texture hardware, which {arch} lacks"
+        yield file.source.finding(codes.ARCH_UNSUPPORTED, file.word_span(use.at), symbol.name, message)
+    elif symbol.feature == "device-launch" or (
+        is_host_only and use.context.is_device_only and symbol.status is not Status.SAME
+    ):
+        message = f"device code calls `{symbol.name}`, which HIP has only on the host"
+        yield file.source.finding(codes.DEVICE_LAUNCH, file.word_span(use.at), symbol.name, message)
+
+
+PASS = Pass(
+    "features", "Reports features that the target GPU lacks", (report_device_launch, report_missing_feature)
+)

@@ -1,0 +1,1 @@
+"""Renames, by the catalog and by the profile."""

@@ -1,0 +1,1 @@
+"""Conditions, includes and pasted names. The preprocessor is text, so these passes read tokens."""

@@ -1,0 +1,286 @@
+"""Swaps toolkit headers for their twins, and adds the headers that the port needs: once, in a valid place."""
+
+from __future__ import annotations
+
+import re
+import tomllib
+from collections.abc import Iterable, Iterator, Sequence
+
+from astport.model import Edit, Finding, Fix, Span, codes, display, replace
+from astport.model.paths import MAPPINGS
+from astport.model.plan import COMPAT_FOLDER, RUNTIME
+from astport.passes.base import FIRST_RANK, Output, Pass, visits
+from astport.passes.file import File
+from astport.passes.platforms import CUDA_MACROS
+from astport.target.catalog import Status, Symbol
+from astport.target.catalog.spelling import is_rocm_name
+from astport.text import Branch, Include, Source, markers
+from astport.text.directives import text_start
+
+_OLD_COMPAT_HEADER = re.compile(rb"(?:^|/)%s/([\w.]+)$" % COMPAT_FOLDER.encode())
+
+
+@visits(Source, in_hip_paths=True)
+def swap_headers(file: File, source: Source) -> Iterator[Output]:
+    # The branches in which each header is already there; None stands for the whole file.
+    present: dict[str, list[Branch | None]] = {RUNTIME: [None]} if _lacks_runtime(file) else {}
+    if present:
+        yield Fix(
+            "nvcc includes the runtime header by itself",
+            (_lines(source, top(source), [RUNTIME], FIRST_RANK + 1),),
+        )
+    elif branch := _branch_for_nvcc(file):
+        yield Fix(
+            "a C++ unit that is compiled as HIP takes this branch, and has no runtime header",
+            (_lines(source, branch.body.start, [RUNTIME], FIRST_RANK + 1),),
+        )
+    for include in (each for each in source.includes if not file.is_claimed(each.span)):
+        symbol = _toolkit_header(file, include)
+        twin = _twin(file, include)
+        branch = source.branch_at(include.span.start)
+        if symbol and symbol.status is Status.UNSUPPORTED:
+            yield _no_twin(file, include.span, symbol)
+        elif symbol and twin != _spelled(include):
+            if any(_encloses(outer, branch) for outer in present.get(twin, ())):
+                yield Fix(f"{twin} is included already", (_removal(source, include),))
+            else:
+                text = twin if include.angled or symbol.compat else f'"{twin[1:-1]}"'
+                fix = Fix(f"`{symbol.name}` is {twin} in HIP", (replace(include.span, text.encode()),))
+                yield fix._replace(needs=(symbol.compat,) if symbol.compat else ())
+        present.setdefault(twin, []).append(branch)
+    yield from _named_elsewhere(file)
+
+
+@visits(Source, in_hip_paths=True)
+def follow_moved_headers(file: File, source: Source) -> Iterator[Fix]:
+    """A source that release 0.1 ported in place names compat headers where they were then."""
+    for include in source.includes:
+        if moved := _moved(include):
+            span = Span(include.span.end - 1 - len(include.name.rpartition(b"/")[2]), include.span.end - 1)
+            yield Fix("this compat header has moved", (replace(span, moved.encode()),), (moved,))
+
+
+def _moved(include: Include) -> str | None:
+    found = _OLD_COMPAT_HEADER.search(include.name)
+    return found and tomllib.loads((MAPPINGS / "moved_headers.toml").read_text()).get(display(found[1]))
+
+
+def _named_elsewhere(file: File) -> Iterator[Output]:
+    """`__has_include(<cuda_fp16.h>)`, and `#define HEADER <cuda_fp16.h>` for a later `#include HEADER`."""
+    source = file.source
+    tested = [
+        range(token + 2, closing)
+        for token in source.find(b"__has_include")
+        if source.words[token + 1] == b"(" and (closing := source.partner(token + 1))
+    ]
+    defined = [each.body for each in source.macros if each.body and source.words[each.body.start] == b"<"]
+    for tokens in (*tested, *defined):
+        span, name = source.span(tokens), source.spelling(tokens)[1:-1]
+        symbol = None if name in file.context.project_includes else file.catalog.header(display(name))
+        if symbol is None or file.platforms.amd_only(span.start):
+            continue
+        if symbol.twin is None:
+            if tokens in defined:
+                yield _no_twin(file, span, symbol)
+        elif (twin := _twin_of(file, symbol)) != f"<{display(name)}>":
+            needs = (symbol.compat,) if symbol.compat else ()
+            yield Fix(f"`{symbol.name}` is {twin} in HIP", (replace(span, twin.encode()),), needs)
+
+
+def _no_twin(file: File, span: Span, header: Symbol) -> Finding:
+    message = f"`{header.name}` has no twin in ROCm {file.catalog.rocm}"
+    return file.source.finding(codes.HIP_UNSUPPORTED, span, header.name, message, header.advice)
+
+
+def add_needed(file: File, fixes: Sequence[Fix]) -> Iterator[Fix]:
+    """Includes what the fixes ask for, unless the file has it by then."""
+    source = file.source
+    first_code = _first_code_on_amd(file)
+    first_use = dict.fromkeys(file.context.inherited_needs, first_code)
+    for fix in fixes:
+        offset = min((edit.start for edit in fix.edits), default=first_code)
+        for need in fix.needs:
+            if not (fix.pass_name == PASS.name and fix.edits):
+                first_use[need] = min(offset, first_use.get(need, offset))
+    for include in source.includes:
+        if source.branch_at(include.span.start) is None:
+            twin = _twin(file, include)
+            first_use = {
+                need: at
+                for need, at in first_use.items()
+                if _spell(file, need) != twin or at < include.span.start
+            }
+    if first_use:
+        headers = [_spell(file, need) for need in sorted(first_use)]
+        edit = _lines(source, _anchor(file, min(first_use.values())), headers, FIRST_RANK + 2)
+        is_typed = all(fix.typed for fix in fixes if not first_use.keys().isdisjoint(fix.needs))
+        yield Fix("the port needs these headers", (edit,), tuple(sorted(first_use)), is_typed, PASS.name)
+
+
+def top(source: Source) -> int:
+    """The first line that may hold an include: after leading comments, the guard and `#pragma once`."""
+    guard_lines = [line for line in source.directives if line.keyword != b"pragma"][: 2 * bool(source.guard)]
+    token, offset = 0, None
+    for directive in source.directives:
+        is_heading = directive in guard_lines or source.run(directive.tokens[1:]) == [b"pragma", b"once"]
+        if directive.tokens.start != token or not is_heading:
+            break
+        token, offset = directive.tokens.stop, directive.span.end
+    if offset is not None:
+        return offset
+    # A comment that touches the first line belongs to it, unless it is the file's heading.
+    gap = source.gaps[0]
+    if markers.PREFIX in gap:
+        return text_start(source.text)
+    blank = gap.rfind(source.newline * 2)
+    for candidate in (
+        blank + 2 * len(source.newline) if blank >= 0 else -1,
+        source.line_span(len(gap)).start,
+    ):
+        if candidate > 0 and gap.count(b"/*", 0, candidate) <= gap.count(b"*/", 0, candidate):
+            return candidate
+    return text_start(source.text)
+
+
+def _toolkit_header(file: File, include: Include) -> Symbol | None:
+    if include.name in file.context.project_includes:
+        return None
+    return file.catalog.header(display(include.name))
+
+
+def _spelled(include: Include) -> str:
+    return (
+        f'"{display(include.name)}"' if b"astport_compat/" in include.name else f"<{display(include.name)}>"
+    )
+
+
+def _spell(file: File, need: str) -> str:
+    return need if need.startswith("<") else f'"{file.context.compat_folder}/{need}"'
+
+
+def _twin(file: File, include: Include) -> str:
+    """The header that the port has in this include's place."""
+    if moved := _moved(include):
+        return _spell(file, moved)
+    symbol = _toolkit_header(file, include)
+    return _spelled(include) if symbol is None or symbol.twin is None else _twin_of(file, symbol)
+
+
+def _twin_of(file: File, header: Symbol) -> str:
+    if header.compat:
+        return _spell(file, header.compat)
+    return f"<{header.twin}>" if header.twin else RUNTIME
+
+
+def _lacks_runtime(file: File) -> bool:
+    """Whether anything that may rely on the runtime header comes before the file includes it."""
+    if not file.context.needs_runtime or file.context.is_built_as_hip:
+        return False
+    source = file.source
+    for include in source.includes:
+        if (
+            include.directive.tokens.start > source.first_code
+            or include.name in file.context.project_includes
+        ):
+            break
+        if _twin(file, include) == RUNTIME and source.branch_at(include.span.start) is None:
+            return _is_too_late(file, include)
+        is_standard = b"/" not in include.name.removeprefix(b"sys/")
+        if not is_standard and not _toolkit_header(file, include):
+            break
+    return True
+
+
+def _is_too_late(file: File, runtime: Include) -> bool:
+    """Whether the lines before may test a macro of the runtime, or define one that could reach into it."""
+    earlier = (line for line in file.source.directives if line.span.start < runtime.directive.span.start)
+    for line in (each for each in earlier if each.keyword not in (b"include", b"pragma", b"endif", b"else")):
+        words = file.source.run(line.operands)
+        if line.keyword == b"define":
+            # A reserved name, or one of ROCm's, is meant for the header.
+            is_setting = words[0].startswith(b"_") or is_rocm_name(display(words[0]))
+            if not is_setting and not file.platforms.amd_only(line.span.start):
+                return True
+        elif any(
+            word in CUDA_MACROS or file.catalog.has(display(word)) or is_rocm_name(display(word))
+            for word in words
+        ):
+            return True
+    return False
+
+
+def _branch_for_nvcc(file: File) -> Branch | None:
+    """The first `#ifdef __CUDACC__` around code, in a file that plain C++ reads and that includes no CUDA."""
+    source = file.source
+    if "c++" not in file.context.languages or file.context.is_fragment or not source.find(b"__CUDACC__"):
+        return None
+    if any(_toolkit_header(file, each) or each.name.startswith(b"hip/") for each in source.includes):
+        return None
+    for branch in source.branches:
+        condition = [word for word in source.run(branch.directive.tokens[1:]) if word not in (b"(", b")")]
+        if condition in ([b"ifdef", b"__CUDACC__"], [b"if", b"defined", b"__CUDACC__"]):
+            body = range(branch.directive.tokens.stop, source.token_at(branch.body.end))
+            has_code = len(body) > sum(len(line.tokens) for line in source.directives_in(body))
+            if has_code and not source.is_in_braces(body.start):
+                return branch
+    return None
+
+
+def _first_code_on_amd(file: File) -> int:
+    source = file.source
+    last = len(source.words) - 1
+    live = (
+        token
+        for token in range(source.first_code, last)
+        if not file.platforms.nvidia_only(source.starts[token]) and not source.directive_at(token)
+    )
+    return source.starts[next(live, last)]
+
+
+def _anchor(file: File, first_use: int) -> int:
+    """After the toolkit headers at the file's head, but before any macro that could reach into a header."""
+    source = file.source
+    anchor = top(source)
+    if file.context.is_built_as_hip:
+        # The project's shim must be the first to include the runtime: it may configure it.
+        limit = min(first_use, _first_code_on_amd(file))
+        lines = (each.directive.span for each in source.includes if not source.branch_at(each.span.start))
+        return max((anchor, *(line.end for line in lines if line.end <= limit)))
+    macros = (macro.directive.span.start for macro in source.macros if not macro.name.startswith(b"_"))
+    limit = min(first_use, source.starts[source.first_code], *(start for start in macros if start >= anchor))
+    for include in source.includes:
+        if include.directive.span.end > limit:
+            break
+        is_hip = _toolkit_header(file, include) or include.name.startswith(b"hip/")
+        if is_hip and source.branch_at(include.span.start) is None:
+            anchor = include.directive.span.end
+    return anchor
+
+
+def _lines(source: Source, offset: int, headers: Iterable[str], rank: int) -> Edit:
+    text = b"".join(b"#include " + header.encode() + source.newline for header in headers)
+    is_line_start = offset == text_start(source.text) or source.text[offset - 1] in b"\r\n"
+    return Edit(offset, offset, text if is_line_start else source.newline + text, rank)
+
+
+def _encloses(outer: Branch | None, inner: Branch | None) -> bool:
+    while inner is not None and inner is not outer:
+        inner = inner.parent
+    return outer is None or inner is outer
+
+
+def _removal(source: Source, include: Include) -> Edit:
+    line = include.directive.span
+    if (
+        source.text[include.span.end : line.end].strip()
+        or source.line_span(line.start).start < line.start - 3
+    ):
+        return Edit(source.starts[include.directive.tokens.start], include.span.end, b"")  # the comment stays
+    return replace(line, b"")
+
+
+PASS = Pass(
+    "includes",
+    "Swaps toolkit headers for HIP's, and adds the ones that the port needs",
+    (swap_headers, follow_moved_headers),
+)

@@ -1,0 +1,58 @@
+"""The passes in their order, and the nodes that they need."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from astport.model.errors import InputError
+from astport.model.options import Options
+from astport.passes.assembly import ptx
+from astport.passes.base import Pass, Token
+from astport.passes.device import attributes, hazards, intrinsics, warp
+from astport.passes.language import clashes, diagnostics, dialect, overloads, vectors
+from astport.passes.launches import casts, dim3, launch
+from astport.passes.libraries import addresses, features, libcudacxx, signatures, statuses, strings
+from astport.passes.naming import names, profile
+from astport.passes.preprocessor import guards, includes, pastes
+from astport.target.target import Target
+
+PASSES: tuple[Pass, ...] = tuple(
+    module.PASS
+    for module in (
+        profile, guards, launch, dim3, casts, pastes, strings, features, hazards, warp, ptx, attributes,
+        intrinsics, libcudacxx, statuses, signatures, addresses, overloads, clashes, vectors, dialect, names,
+        includes, diagnostics,
+    )
+)  # fmt: skip
+
+
+class Interests(NamedTuple):
+    watched: frozenset[bytes]  # the words and operators that get a node which passes can visit
+    sites: frozenset[bytes]  # a host statement is walked only if it has one of these
+    walks_all: frozenset[bytes]  # unless its unit has one of these
+
+
+def interests(target: Target) -> Interests:
+    visitors = [each for one in PASSES for each in one.visitors if each.names and each.kind is not Token]
+    words = [
+        (each, {name.rpartition(":")[2].lstrip(".").encode() for name in each.names(target)})
+        for each in visitors
+        if each.names
+    ]
+    given = target.catalog.active_names | target.profile.watched
+    return Interests(
+        given.union(*(names for _, names in words)),
+        given.union(*(names for each, names in words if each.is_site), (b"operator",)),
+        frozenset(word.encode() for each in PASSES for word in each.walks_all_for(target)),
+    )
+
+
+def chosen_passes(options: Options) -> list[Pass]:
+    known = [each.name for each in PASSES]
+    if unknown := [name for name in (*options.select, *options.skip) if name not in known]:
+        raise InputError(
+            f"there is no pass named {', '.join(unknown)}: choose from {', '.join(sorted(known))}"
+        )
+    return [
+        each for each in PASSES if each.name in (options.select or known) and each.name not in options.skip
+    ]

@@ -1,0 +1,44 @@
+"""Spells HIP's names in text that a pass writes itself."""
+
+from __future__ import annotations
+
+import re
+
+from astport.target.behaviour import BEHAVIOUR
+from astport.target.catalog import Catalog, Status, Symbol
+
+_NAME = re.compile(r"(?<![\w:])[A-Za-z_]\w*(?:::\w+)*")
+
+
+def is_rocm_name(name: str) -> bool:
+    """Whether a name has one of ROCm's prefixes. That tells only of a name which nothing else declares."""
+    return re.fullmatch(BEHAVIOUR["rocm"]["names"], name) is not None
+
+
+def needs_of(symbol: Symbol) -> tuple[str, ...]:
+    """The headers that a twin needs, in the form of `Fix.needs`."""
+    return tuple(filter(None, (symbol.header and f"<{symbol.header}>", symbol.compat)))
+
+
+def needs_of_hidden_call(symbol: Symbol) -> tuple[str, ...]:
+    """The header that gives a twin CUDA's overloads, for a call whose arguments cannot be edited."""
+    return (
+        ("runtime/cxx_overloads.h",) if symbol.name in BEHAVIOUR["signatures"]["overloaded-by-compat"] else ()
+    )
+
+
+def translated(catalog: Catalog, text: str) -> str | None:
+    """A type or a macro's value with HIP's names. None if it holds a name that has no twin."""
+    symbols = {name: catalog.get(name) or _scope_of(catalog, name) for name in _NAME.findall(text)}
+    if any(symbol and symbol.status is Status.UNSUPPORTED for symbol in symbols.values()):
+        return None
+
+    def twin(found: re.Match[str]) -> str:
+        symbol = symbols[found[0]]
+        return symbol.twin + found[0][len(symbol.name) :] if symbol and symbol.twin else found[0]
+
+    return _NAME.sub(twin, text)
+
+
+def _scope_of(catalog: Catalog, name: str) -> Symbol | None:
+    return catalog.get(name.partition("::")[0])
