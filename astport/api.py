@@ -116,7 +116,7 @@ def twins(
     cuda: StrPath, hip: StrPath, *, baseline: StrPath | None = None, **settings: Unpack[Settings]
 ) -> Audit:
     """Tells how a HIP tree that is kept by hand has drifted from its CUDA tree."""
-    from astport.twins import compare
+    from astport.twin_trees import compare
 
     def run() -> Audit:
         drift = compare(Path(cuda), Path(hip), resolve([Path(cuda)], settings))

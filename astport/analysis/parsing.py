@@ -14,7 +14,7 @@ from pathlib import Path
 
 from astport.analysis.pool import Failure
 from astport.analysis.precompiled import Share, share_headers
-from astport.analysis.requests import Requests, macro_name
+from astport.analysis.requests import SHARED_EITHER_WAY, Requests, macro_name
 from astport.analysis.resolver import Resolver
 from astport.analysis.scan import Scans
 from astport.analysis.session import Session
@@ -211,8 +211,8 @@ def _is_intact(precompiled: Precompiled) -> bool:
 def _suits(base: Precompiled, unit: Unit, flags: Sequence[str]) -> bool:
     """Whether the unit defines no macro that would have changed these headers."""
     earlier = {macro_name(flag) for flag in flags if flag.startswith(("-D", "-U"))}
-    earlier = earlier.union(*(unit.reach.always[header] for header in base.headers))
-    return earlier.isdisjoint(base.tested_macros)
+    earlier = earlier.union(*(unit.reach.always.get(header, unit.reach.defined) for header in base.headers))
+    return (earlier - SHARED_EITHER_WAY).isdisjoint(base.tested_macros)
 
 
 def _precompile(

@@ -127,7 +127,7 @@ class Pool(Generic[Shared]):
 def _serve(connection: Connection, shared: object) -> None:
     sys.setrecursionlimit(_DEEPEST_NESTING)
     gc.freeze()
-    gc.set_threshold(200_000)
+    gc.disable()  # a task's garbage is collected once, after its answer
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     for limit in (signal.SIGPROF, signal.SIGALRM):
         signal.signal(limit, signal.SIG_DFL)
@@ -145,6 +145,7 @@ def _serve(connection: Connection, shared: object) -> None:
         answer = _attempt(function, shared, *arguments)
         signal.setitimer(signal.ITIMER_REAL, 0)
         connection.send(answer)
+        gc.collect(0)
 
 
 def _keep_memory() -> None:

@@ -1,15 +1,18 @@
 """Chooses the precompiled headers, by what the units really share.
 
 They form a tree: each adds some headers to its parent. A unit uses one only if it includes all of
-those headers itself, whatever its flags, so precompiling shows it nothing new.
+those headers itself, whatever its flags, so precompiling shows it nothing new. The exception is a library
+whose headers all pull in one heavy core: any of them serves a unit that may include another.
 """
 
 from __future__ import annotations
 
+import os
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import filterfalse
 
 from astport.analysis.units import Unit
 
@@ -20,6 +23,7 @@ _FOR_A_LIBRARY_HEADER = 2
 _FEW_UNITS = 3
 # Template libraries take many times as long as the standard headers, so they are shared first.
 _TEMPLATE_LIBRARIES = (("cooperative_groups", "cuda/"), ("thrust/", "cub/"))
+_WITH_ONE_CORE = ("thrust/", "cooperative_groups")
 _LIBRARY = re.compile(r"(cu|nccl|mma|Python)\w*\.h|(?!sys/).*/.*|cooperative_groups\.h")
 
 
@@ -63,13 +67,21 @@ def _divide(share: Share, units: list[Unit], given: frozenset[str], *, is_eager:
             share.units = units
             return
         pivot = max(sorted(worth), key=lambda header: (_weight(header), worth[header]))
-        users = [unit for unit in units if pivot in unit.reach.always]
-        units = [unit for unit in units if pivot not in unit.reach.always]
+        core = next((each for each in _WITH_ONE_CORE if pivot.startswith(each)), None)
+        is_first = core and not any(header.startswith(core) for header in given)
+        family = os.fsencode(core) if core and is_first else None
+        users = [unit for unit in units if pivot in unit.reach.always or _may_include(unit, family)]
+        units = list(filterfalse(set(users).__contains__, units))
         theirs = Counter(header for unit in users for header in unit.reach.always if header not in given)
         counts -= theirs
-        child = Share(tuple(header for header in users[0].reach.always if theirs[header] == len(users)))
+        common = (header for header in users[0].reach.always if theirs[header] == len(users))
+        child = Share(tuple(dict.fromkeys((*common, pivot))))
         share.children.append(child)
         _divide(child, users, given.union(child.headers), is_eager=is_eager)
+
+
+def _may_include(unit: Unit, prefix: bytes | None) -> bool:
+    return prefix is not None and any(mention.name.startswith(prefix) for mention, _ in unit.reach.outside)
 
 
 def _weight(header: str) -> int:

@@ -6,14 +6,16 @@ import os
 import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import cache
+from itertools import chain
 
 from astport.analysis.resolver import Resolver
 from astport.analysis.scan import Scans
 from astport.analysis.session import Session
 from astport.analysis.units import Unit
 from astport.frontend.requests import Environment, FileText, UnitRequest
+from astport.inputs.flags import RDC_FLAG
 from astport.model.closure import reachable
 from astport.target.profile.hipified import restored_headers
 from astport.target.toolkit import installed_toolkit, wheel_toolkit
@@ -22,6 +24,9 @@ from astport.tree.nodes import DEVICE, GLOBAL, HOST
 
 # A guess at the macros that system headers test, which so go into a precompiled header. It is checked.
 _SYSTEM_MACRO = re.compile(r"-[DU](_|NDEBUG\b|CUDA_API_|CUDA_NO_|THRUST_|CUB_|CCCL_|LIBCUDACXX_)")
+# These change what the unit's own code may do, and so need no precompiled headers of their own.
+_OF_THE_UNIT = {RDC_FLAG: RDC_FLAG, "-fopenmp": "-D_OPENMP=202011"}
+SHARED_EITHER_WAY = frozenset((b"__CUDACC_RDC__", b"_OPENMP"))
 _DEVICE_WORDS = frozenset((b"__global__", b"__device__"))
 
 
@@ -33,25 +38,44 @@ class Requests:
         self._varying = {name for name, count in names.items() if count > 1}
         self._resolver = resolver
         self._scans = scans
-        self._skimmed: dict[Unit, list[str]] = {}
+        self._read: dict[Unit, frozenset[str]] = {}  # the files whose function bodies it parses
         self._file_text = cache(self._read_file_text)
         self._restored = cache(self._restore)
         self.environment = cache(self._environment)
 
     def divide_headers(self, units: Sequence[Unit]) -> None:
-        """A header with nothing of CUDA has its function bodies read by one unit of each configuration."""
-        seen = set()
+        """Has a header's host functions parsed by one unit of each configuration, and skimmed by the rest."""
+        seen: set[Hashable] = set()
         for unit in units:
             scans = {path: self._scans[path] for path in unit.reach.files}
-            defined = {name for scan in scans.values() for name in scan.macros}
-            read = {unit.source}
+            definitions = defaultdict(list)
+            for scan in scans.values():
+                for name, definition in chain(scan.macros.items(), scan.types.items()):
+                    definitions[os.fsencode(name)].append(definition)
+            headers = filter(None, map(self._session.target.catalog.header, unit.reach.always))
+            libraries = frozenset(each.library for each in headers) | {"runtime"}
+            read, instantiates = {unit.source}, self._instantiates(unit)
             for path, scan in scans.items():
-                foreign_macros = frozenset(defined & scan.words - scan.macros.keys())
-                configuration = (path, self.environment(unit), unit.command.macros, foreign_macros)
-                if scan.has_cuda or not _DEVICE_WORDS.isdisjoint(scan.words) or configuration not in seen:
+                used = frozenset((name, *definitions[name]) for name in definitions.keys() & scan.words)
+                configuration = (path, self.environment(unit), unit.command.macros, used)
+                needs = (configuration, scan.has_cuda and libraries, scan.has_cuda and self._enters_all(unit))
+                is_instantiated = instantiates and scan.has_cuda and b"template" in scan.words
+                if needs not in seen or is_instantiated or not _DEVICE_WORDS.isdisjoint(scan.words):
                     read.add(path)
-                seen.add(configuration)
-            self._skimmed[unit] = _skimmable_names(unit, read)
+                seen.add(needs)
+            self._read[unit] = frozenset(read)
+
+    def _enters_all(self, unit: Unit) -> bool:
+        words = self._session.interests.walks_all
+        return any(not words.isdisjoint(self._scans[path].words) for path in unit.reach.files)
+
+    def _instantiates(self, unit: Unit) -> bool:
+        """A host compiler has checked host code's templates. Only nvcc has seen the others."""
+        words = ((path, self._scans[path].words) for path in unit.reach.files)
+        return unit.command.language == "cuda" and any(
+            b"template" in each and (path == unit.source or not _DEVICE_WORDS.isdisjoint(each))
+            for path, each in words
+        )
 
     def _environment(self, unit: Unit) -> Environment:
         command = unit.command
@@ -62,7 +86,7 @@ class Requests:
         profile = self._session.profile
         installed += (folder for folder in profile.header_folders if folder not in installed)
         installed[:0] = self._restored(tuple(installed))
-        dialect = command.dialect
+        dialect = tuple(flag for flag in command.dialect if flag not in _OF_THE_UNIT)
         if profile.standard and command.language != "c" and not any("-std=" in flag for flag in dialect):
             dialect = (f"-std={profile.standard}", *dialect)
         # Nobody can guess which macros a third party's headers test.
@@ -70,6 +94,7 @@ class Requests:
             macro
             for macro in command.macros
             if _SYSTEM_MACRO.match(macro) or (installed and macro_name(macro) not in self._varying)
+            if macro_name(macro) not in SHARED_EITHER_WAY
         )
         return Environment(command.language, dialect, toolkit, tuple(installed), macros)
 
@@ -80,14 +105,16 @@ class Requests:
     def flags(self, unit: Unit) -> tuple[str, ...]:
         command = unit.command
         shared = self.environment(unit).macros
-        flags = [macro for macro in command.macros if macro not in shared]
+        flags = [_OF_THE_UNIT[flag] for flag in command.dialect if flag in _OF_THE_UNIT]
+        flags += (macro for macro in command.macros if macro not in shared)
         for folder in command.include_dirs:
             if not self._resolver.is_installed_folder(folder):
                 flags += ("-iquote" if folder.kind == "quote" else "-I", str(folder.path))
         for header in command.forced_includes:
             flags += ("-include", str(header))
         # The frontend skips the function bodies of system headers.
-        return (*flags, *(f"--system-header-prefix={name}" for name in self._skimmed[unit]))
+        skimmed = _skimmable_names(unit, self._read[unit])
+        return (*flags, *(f"--system-header-prefix={name}" for name in skimmed))
 
     def request(self, unit: Unit, environment: Environment) -> UnitRequest:
         scans = {path: self._scans[path] for path in unit.reach.files}
@@ -111,15 +138,9 @@ class Requests:
             self.flags(unit),
             tuple(self._file_text(path, scan.words & frozenset(with_sites)) for path, scan in scans.items()),
             device_arch=10 * unit.command.sm if has_device_side else None,
-            # A host compiler has checked host code's templates. Only nvcc has seen the others.
-            instantiate=is_cuda
-            and any(
-                b"template" in scan.words
-                and (path == unit.source or not _DEVICE_WORDS.isdisjoint(scan.words))
-                for path, scan in scans.items()
-            ),
+            instantiate=self._instantiates(unit),
             record_macros=not interests.sites.isdisjoint(defined),
-            enters_all=any(not interests.walks_all.isdisjoint(scan.words) for scan in scans.values()),
+            walked_whole=self._read[unit] if self._enters_all(unit) else frozenset(),
             aliases=frozenset(filter(macros.callee, macros.by_name)),
             spaces=dict(spaces),
         )
@@ -138,7 +159,7 @@ def macro_name(flag: str) -> bytes:
     return os.fsencode(re.split(r"[=(]", flag[2:])[0])
 
 
-def _skimmable_names(unit: Unit, read: set[str]) -> list[str]:
+def _skimmable_names(unit: Unit, read: frozenset[str]) -> list[str]:
     """The include names that lead, at any depth, to none of the files that must be read in full."""
     includers = defaultdict(set)
     for edge in unit.reach.edges:

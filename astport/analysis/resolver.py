@@ -48,6 +48,7 @@ class Reach:
     outside: list[tuple[Mention, str | None]] = field(default_factory=list)  # other headers, and where
     # The other headers that it includes whatever the flags, each with the macros defined before it.
     always: dict[str, frozenset[bytes]] = field(default_factory=dict)
+    defined: set[bytes] = field(default_factory=set)  # the macros that its files define
 
 
 class Resolver:
@@ -78,7 +79,6 @@ class Resolver:
         folders = self._search_path(command)
         reach = Reach([source], ported={source})
         seen = {source}
-        defined: set[bytes] = set()
         forced = [Mention(os.fsencode(path), False, Span(0, 0)) for path in command.forced_includes]
         # Each entry: a file, its remaining steps, whether it is always included, and whether on AMD.
         stack: list[tuple[str, Iterator[Mention | bytes], bool, bool]] = [
@@ -90,7 +90,7 @@ class Resolver:
             if step is None:
                 stack.pop()
             elif isinstance(step, bytes):
-                defined.add(step)
+                reach.defined.add(step)
             elif not step.name:
                 named = [
                     step._replace(name=os.fsencode(header), is_conditional=True)
@@ -104,7 +104,7 @@ class Resolver:
                 if found is None or not self._is_project(*found, folders):
                     reach.outside.append((step, found and found[0]))
                     if certain and not (found and found[1] is None):
-                        reach.always.setdefault(os.fsdecode(step.name), frozenset(defined))
+                        reach.always.setdefault(os.fsdecode(step.name), frozenset(reach.defined))
                     continue
                 header, ported = found[0], is_ported and not step.is_for_nvidia
                 is_new = header not in seen

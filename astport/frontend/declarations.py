@@ -22,6 +22,7 @@ from astport.frontend.libclang import (
     lib,
     locate,
     scopes,
+    spelling,
 )
 from astport.frontend.requests import FileText
 from astport.frontend.types import ALIASES, Types
@@ -72,9 +73,9 @@ class Declarations:
 
     def is_watched(self, cursor: Cursor) -> bool:
         if (known := self._is_watched.get(cursor.data[0])) is None:
-            cursor._tu = self.unit
-            names = (name.encode() for name in (cursor.spelling, unversioned(cursor.spelling)))
-            known = self._is_watched[cursor.data[0]] = any(name in self._watched for name in names)
+            name = spelling(cursor)
+            known = name.encode() in self._watched or unversioned(name).encode() in self._watched
+            self._is_watched[cursor.data[0]] = known
         return known
 
     def describe(self, cursor: Cursor) -> Declaration:
@@ -87,7 +88,7 @@ class Declarations:
         entity, origin = _ENTITIES.get(cursor._kind_id, Entity.TYPE), self.origin(cursor)
         at = locate(SPELLED, lib.clang_getCursorLocation(cursor))[1] if origin is Origin.PROJECT else 0
         if entity is Entity.MACRO:
-            return Declaration(cursor.spelling, entity, origin, at, is_global=True)
+            return Declaration(spelling(cursor), entity, origin, at, is_global=True)
         kind = self.types.of(cursor) if entity <= Entity.FUNCTION else UNKNOWN
         is_constant = (
             kind.is_const and kind.kind is TypeKind.INTEGER and cursor._kind_id == Kind.VAR_DECL.value
@@ -103,7 +104,7 @@ class Declarations:
         )
         scope, is_global = self.scope_of(cursor)
         is_global = is_global and cursor._kind_id != Kind.PARM_DECL.value
-        name = f"{scope}::{cursor.spelling}" if scope else cursor.spelling
+        name = f"{scope}::{spelling(cursor)}" if scope else spelling(cursor)
         known = value if isinstance(value, int) else None
         return Declaration(name, entity, origin, at, is_global, kind, known, bool(is_shared))
 

@@ -77,11 +77,12 @@ variable_initialiser = _declare("clang_Cursor_getVarDeclInitializer", cindex.Cur
 _unary_operator = _declare("clang_getCursorUnaryOperatorKind", c_int, cindex.Cursor)
 _binary_operator = _declare("clang_getCursorBinaryOperatorKind", c_int, cindex.Cursor)
 # In the order of CXUnaryOperatorKind and CXBinaryOperatorKind.
-_UNARY_SYMBOLS = "? ++ -- ++ -- & * + - ~ ! __real __imag __extension__ co_await".split()
-_BINARY_SYMBOLS = (
-    "? .* ->* * / % + - << >> <=> < > <= >= == != & ^ | && || = *= /= %= += -= <<= >>= &= ^= |= ,".split()
-)
+_UNARY_SYMBOLS = "? ++ -- ++ -- & * + - ~ ! __real __imag __extension__ co_await".split()  # noqa: SIM905
+_BINARY_SYMBOLS = "? .* ->* * / % + - << >> <=> < > <= >= == != & ^ | && ||".split()  # noqa: SIM905
+_BINARY_SYMBOLS += "= *= /= %= += -= <<= >>= &= ^= |= ,".split()  # noqa: SIM905
 _file_name = _declare("clang_getFileName", cindex._CXString, c_void_p)
+_cursor_spelling = _declare("clang_getCursorSpelling", cindex._CXString, cindex.Cursor)
+_type_spelling = _declare("clang_getTypeSpelling", cindex._CXString, cindex.Type)
 _c_string = _declare("clang_getCString", c_char_p, cindex._CXString)
 _file_named = _declare("clang_getFile", c_void_p, cindex.TranslationUnit, c_char_p)
 _InclusionVisitor = CFUNCTYPE(None, c_void_p, POINTER(cindex.SourceLocation), c_uint, c_void_p)
@@ -117,6 +118,23 @@ def locate(how: Any, location: Any) -> tuple[int | None, int]:
 def file_name(handle: int) -> str:
     name = _file_name(handle)
     return os.fsdecode(_c_string(name))
+
+
+def referenced(cursor: Cursor) -> Cursor:
+    target = lib.clang_getCursorReferenced(cursor)
+    target._tu = cursor._tu
+    return target
+
+
+def spelling(cursor: Cursor) -> str:
+    """As the bindings' property, several times faster."""
+    name = _cursor_spelling(cursor)
+    return str(_c_string(name).decode(errors="replace"))
+
+
+def type_spelling(clang_type: Any) -> str:
+    name = _type_spelling(clang_type)
+    return str(_c_string(name).decode(errors="replace"))
 
 
 def parse(path: str, flags: Sequence[str], options: int, *, instantiate: bool) -> Any:
@@ -193,8 +211,9 @@ def children(cursor: Cursor) -> list[Cursor]:
     """As `get_children`, several times faster."""
     found: list[Cursor] = []
     lib.clang_visitChildren(cursor, _collector, found)
+    unit = cursor._tu
     for child in found:
-        child._tu = cursor._tu
+        child._tu = unit
     return found
 
 

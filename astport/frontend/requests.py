@@ -49,7 +49,7 @@ class UnitRequest(NamedTuple):
     device_arch: int | None  # __CUDA_ARCH__ for a second parse, if the code asks for it
     instantiate: bool  # function templates too
     record_macros: bool  # which is slow, and needed only if the project defines a watched name
-    enters_all: bool  # walk host statements that hold no site too
+    walked_whole: frozenset[str]  # the files whose host statements are walked even if they hold no site
     aliases: frozenset[bytes]  # the macros that are only another name for a function
     spaces: dict[bytes, frozenset[str]]  # the words and macros that give an execution space
 

@@ -13,6 +13,7 @@ from astport.frontend.libclang import (
     lib,
     qualified_name,
     scopes,
+    type_spelling,
     unqualified,
 )
 from astport.tree.types import UNKNOWN, Type, TypeKind
@@ -57,8 +58,7 @@ class Types:
         canonical = clang_type.get_canonical()
         kind = _KINDS.get(canonical._kind_id, TypeKind.OTHER)
         bare = canonical if kind is TypeKind.ARRAY else unqualified(canonical)
-        bare._tu = self._unit
-        name, aliases, plain = bare.spelling, [], clang_type
+        name, aliases, plain = type_spelling(bare), [], clang_type
         while (alias := plain.get_declaration()) is not None and alias._kind_id in ALIASES:
             aliases.append(qualified_name(alias))
             if all(scope._kind_id in NAMESPACES for scope in scopes(alias)):
@@ -82,12 +82,15 @@ class Types:
         elif depth < _DEEPEST_ARGUMENTS:
             given = map(plain.get_template_argument_type, range(plain.get_num_template_arguments()))
             arguments, depth = [each for each in given if each.data[0]], depth + 1
+        inner = inner and self.describe(inner, depth)
+        if inner and kind is TypeKind.ARRAY and canonical.is_const_qualified():
+            inner = inner._replace(is_const=True)  # clang moves an element's `const` to the array
         return Type(
             kind,
             name,
-            clang_type.spelling,
+            type_spelling(clang_type),
             tuple(aliases),
-            inner and self.describe(inner, depth),
+            inner,
             tuple(self.describe(each, depth) for each in arguments),
             size,
             canonical.is_const_qualified(),

@@ -35,6 +35,7 @@ from astport.frontend.libclang import (
     lib,
     operator_symbol,
     overloads,
+    referenced,
     variable_initialiser,
 )
 from astport.frontend.places import Anchor, Places, word_at
@@ -95,6 +96,8 @@ _OPERATORS = ids(
 _ATTRIBUTES = range(Kind.UNEXPOSED_ATTR.value, Kind.PREPROCESSING_DIRECTIVE.value)
 _CALL, _LIST, _BODY = Kind.CALL_EXPR.value, Kind.INIT_LIST_EXPR.value, Kind.COMPOUND_STMT.value
 _OVERLOADS, _MEMBER = Kind.OVERLOADED_DECL_REF.value, Kind.MEMBER_REF_EXPR.value
+_VALUES = ids(Kind.VAR_DECL, Kind.PARM_DECL)
+_EXPANSION = Kind.MACRO_INSTANTIATION.value
 
 
 class Walk:
@@ -106,7 +109,7 @@ class Walk:
         self._places = Places(declarations)
         self._request, self._watch = request, watch
         self._context = Context()
-        self._enters_all = request.enters_all
+        self._enters_all = False
         self._callees: dict[Node, tuple[Anchor, Cursor]] = {}
         self._statement: Cursor = None
         self._caller: Cursor = declarations.unit.cursor
@@ -134,6 +137,7 @@ class Walk:
 
     def run(self) -> None:
         self._scope(self._declarations.unit.cursor)
+        self._builders.clear()  # so that no cycle keeps the parse in memory
 
     def _node(self, cursor: Cursor) -> Node | None:
         return self._builders.get(cursor._kind_id, self._other)(cursor)
@@ -158,13 +162,16 @@ class Walk:
 
     def _transparent(self, cursor: Cursor) -> Node | None:
         """A default argument has no text, and gets no node."""
-        parts = self._parts(cursor)
-        if len(parts) == 1:
+        cursors = children(cursor)
+        parts = (self._node(cursors[0]),) if len(cursors) == 1 else self._nodes(cursors)
+        if len(parts) == 1 and parts[0]:
             return parts[0]
+        parts = tuple(filter(None, parts))
         return self._make(Block, cursor, parts) if parts or any(extent_of(cursor)) else None
 
     def _scope(self, cursor: Cursor) -> None:
-        outer, inner = self._context, self._context
+        outer = inner = self._context
+        enters_all = self._enters_all
         if cursor._kind_id in TEMPLATES:
             inner = outer._replace(is_template=True)
         elif cursor._kind_id == Kind.NAMESPACE.value:
@@ -174,16 +181,19 @@ class Walk:
             if self._places.enter(child):
                 path = self._places.file.path
                 self._context = inner if inner.path == path else (inner := inner._replace(path=path))
+                self._enters_all = self._context.on_device or path in self._request.walked_whole
                 if self._is_entered(child) or self._is_for_watched_types(child):
                     self._node(child)
-        self._context = outer
+        self._context, self._enters_all = outer, enters_all
 
     def _is_entered(self, cursor: Cursor) -> bool:
         if self._enters_all and self._context.on_device:
             return True
         start, sites = self._places.sites_in(cursor)
+        if cursor._kind_id == _EXPANSION:
+            return sites > 0
         self.live[self._context.path].append(start)
-        return sites > 0 or (self._enters_all and cursor._kind_id != Kind.MACRO_INSTANTIATION.value)
+        return sites > 0 or self._enters_all
 
     def _is_for_watched_types(self, cursor: Cursor) -> bool:
         """Whether this instantiates a template for a type that passes care about."""
@@ -254,7 +264,10 @@ class Walk:
                 self._mention(cursor, candidate, Role.USE)
         elif cursor._kind_id == Kind.MACRO_DEFINITION.value:
             self._mention(cursor, cursor, Role.DECLARED)
-        elif (target := lib.clang_getCursorReferenced(cursor)).data[0]:
+        elif (target := referenced(cursor)).data[0] and (
+            # A precompiled header's macros leave no record, so only the project's own count.
+            cursor._kind_id != _EXPANSION or self._places.anchor(target)[0]
+        ):
             self._mention(cursor, target, Role.USE)
 
     def _mention(self, cursor: Cursor, target: Cursor, role: Role) -> None:
@@ -276,8 +289,14 @@ class Walk:
         return anchor, name
 
     def _name(self, cursor: Cursor) -> Node:
-        cursors, target = children(cursor), lib.clang_getCursorReferenced(cursor)
-        parts, span = self._nodes(cursors), self._places.span(cursor)
+        target, span = referenced(cursor), self._places.span(cursor)
+        if target._kind_id in _VALUES and not self._declarations.is_watched(target):
+            declaration = self._declarations.describe(target)
+            if not declaration.is_global and cursor._kind_id != _MEMBER:  # most names are plain locals
+                kind = declaration.type.value
+                return NameUse(span, span.start, self._context, kind, (), declaration.name, declaration)
+        cursors = children(cursor)
+        parts = self._nodes(cursors) if cursors else ()
         role = Role.MEMBER if cursor._kind_id == _MEMBER and parts else Role.USE
         is_resolved, kind = target._kind_id in _DECLARATIONS, self._types.of(cursor)
         sets = [each for each in (*cursors, target) if each._kind_id == _OVERLOADS]
@@ -334,7 +353,7 @@ class Walk:
         return self._list_at(anchor, Conversion(operand.span, anchor[1], self._context, kind, (operand,)))
 
     def _call(self, cursor: Cursor) -> Node:
-        cursors, target = children(cursor), lib.clang_getCursorReferenced(cursor)
+        cursors, target = children(cursor), referenced(cursor)
         if len(cursors) > 1 and cursors[1]._kind_id == _CALL and cursors[1].spelling in _CONFIGURATION_CALLS:
             return self._launch(cursor, cursors)
         parts = self._nodes(cursors)
@@ -342,10 +361,10 @@ class Walk:
             return self._converted(cursor, parts[0].children[0], cursor)
         if target._kind_id == Kind.CONSTRUCTOR.value or not parts:
             if (
-                len(parts) == 1
-                and not parts[0].type.is_number
-                or len(parts) == 1
-                and self._types.of(cursor).name in self._watch.types
+                (len(parts) == 1
+                and not parts[0].type.is_number)
+                or (len(parts) == 1
+                and self._types.of(cursor).name in self._watch.types)
             ):
                 return self._converted(cursor, parts[0], lib.clang_Cursor_getArgument(cursor, 0))
             declaration = self._declarations.describe(target) if parts else None

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from enum import Enum, auto
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from astport.model import Finding, Fix, Span
 from astport.target.target import Target
-from astport.tree.nodes import Node
+from astport.tree.nodes import Node, node_class
 
 if TYPE_CHECKING:
     from astport.passes.file import File
@@ -18,7 +17,7 @@ if TYPE_CHECKING:
 FIRST_RANK = -(1 << 63)
 
 
-@dataclass(frozen=True, eq=False)
+@node_class
 class Token(Node):
     """A word as such, for what the grammar does not decide: a keyword, or a name for the preprocessor."""
 

@@ -31,7 +31,7 @@ from astport.tree.nodes import (
     Return,
     Variable,
 )
-from astport.tree.parser import parse
+from astport.tree.parser import ALWAYS_READ, parse
 from astport.tree.reader import Surroundings
 from astport.tree.tree import Tree
 from astport.tree.types import UNKNOWN, Type, TypeKind, aliased, builtin
@@ -59,7 +59,7 @@ class File:
         context: FileContext,
         target: Target,
         watched: frozenset[bytes],
-        typed: Iterable[Node] = (),
+        typed: Sequence[Node] = (),
         live: Iterable[int] = (),
     ) -> None:
         self.source, self.context, self.target = source, context, target
@@ -67,13 +67,28 @@ class File:
         self.macros = Macros(context.macros)
         self.platforms = Platforms(source, target, context.premises)
         self._types = types = {**toolkit_types(source, self.catalog), **dict(context.types)}
-        self.tree = Tree(source, parse(source, Surroundings(self.macros, types, watched)), typed, live)
+        lists = {each.at for each in typed if isinstance(each, InitList) and each.children}
+        sites = None if context.is_walked_whole else self._sites(watched, typed)
+        syntax = parse(source, Surroundings(self.macros, types, watched, typed_lists=lists, sites=sites))
+        self.tree = Tree(source, syntax, typed, live)
         meanings = Meanings(source, self.tree, context, self.catalog, self.macros)
         self.meaning, self.symbol = meanings.of, meanings.symbol
+        self.active_words = {word.decode() for word in source.index.keys() & self.catalog.active_names}
         self.is_c = "c" in context.languages
         self.is_cuda = "cuda" in context.languages
         self.claimed = bytearray(len(source.text) + 1)  # the engine marks here what earlier passes took
         self._seen: set[Hashable] = set()
+
+    def _sites(self, watched: frozenset[bytes], typed: Iterable[Node]) -> list[int]:
+        """The offsets at which a pass may want the token parser's node."""
+        source = self.source
+        words = {*filter(is_identifier, source.index.keys() & watched), *ALWAYS_READ}
+        words.update(name.encode("latin-1") for name in self._types)
+        words.update(self.macros.holding(*words))
+        braces = (at for at in source.find(b"{") if source.words[at - 1] not in (b")", b"else", b"do"))
+        tokens = (*source.find(*words), *source.chevrons, *braces)
+        anchors = (each.at for each in typed if not isinstance(each, Variable))
+        return sorted((*(source.starts[at] for at in tokens), *anchors))
 
     def active_symbol(self, instances: Sequence[NameUse | Call]) -> Symbol | None:
         """The row that some instance means, unless HIP has that name as it is."""

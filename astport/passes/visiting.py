@@ -70,7 +70,7 @@ def _groups(file: File, kind: type[Node], names: frozenset[str] | None) -> Seque
             for at in tokens
         ]
     if names is None:
-        return file.tree.groups(kind)
+        return file.tree.named(kind, file.active_words) if kind is NameUse else file.tree.groups(kind)
     return file.tree.named(kind, {name.rpartition(":")[2].lstrip(".") for name in names})
 
 

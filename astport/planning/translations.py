@@ -76,10 +76,8 @@ def _translate(
     session: Session, path: str, text: bytes, parses: Iterable[bytes], context: FileContext
 ) -> FileTranslation:
     parsed: list[ParsedFile] = [pickle.loads(each) for each in parses]
-    typed, live = (
-        (node for each in parsed for node in each.nodes),
-        (at for each in parsed for at in each.live),
-    )
+    typed = [node for each in parsed for node in each.nodes]
+    live = (at for each in parsed for at in each.live)
     return translate(
         File(Source(Path(path), text), context, session.target, session.interests.watched, typed, live)
     )

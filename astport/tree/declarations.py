@@ -51,7 +51,7 @@ class Head:
 
 
 class DeclarationParser(ExpressionParser):
-    in_function = False
+    in_function = skips_statements = False
     template: tuple[Variable, ...] | None = None  # the parameters that the next declaration has
 
     @contextmanager
@@ -368,7 +368,11 @@ class DeclarationParser(ExpressionParser):
         if self.known.skips_bodies:
             self.skip()
             return self.block(first, [])
-        return self.block(first, self.statements())
+        outer = self.skips_statements
+        self.skips_statements = self.known.sites is not None and not self.context.spaces - {HOST}
+        body = self.block(first, self.statements())
+        self.skips_statements = outer
+        return body
 
     def _member_initialisers(self) -> Iterator[Node]:
         while self.is_name(self.at):

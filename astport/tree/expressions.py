@@ -37,6 +37,7 @@ _PREFIXES = frozenset(b"- + ! ~ * & ++ -- # sizeof alignof new delete throw not"
 _CASTS = frozenset((b"static_cast", b"reinterpret_cast", b"const_cast", b"dynamic_cast"))
 _CONSTANTS = {b"true": 1, b"false": 0, b"NULL": 0, b"nullptr": 0}
 _NUMBER = re.compile(rb"\.?\d")
+_LONGEST_TABLE = 400  # words; the numbers of a longer one get no nodes
 _STRING = derived(TypeKind.POINTER, builtin("char")._replace(is_const=True))
 _BUILT_IN_INDEXES = ("threadIdx", "blockIdx", "blockDim", "gridDim")
 
@@ -274,6 +275,9 @@ class ExpressionParser(Reader, ABC):
             and b"[" not in self.words[opening:closing]
         ):
             return self.statement()
+        if closing - opening > _LONGEST_TABLE and self._is_plain_table(kind):
+            self.skip()
+            return self.block(opening if typed_from is None else typed_from, [])
         values, slots, designators = [], [], []
         self.at += 1
         while self.at < closing:
@@ -301,6 +305,14 @@ class ExpressionParser(Reader, ABC):
             target=None if typed_from is None else self.span(typed_from, opening),
         )
         return self.listed(node)
+
+    def _is_plain_table(self, kind: Type) -> bool:
+        """Whether the braces at the cursor hold only numbers, and none of them fills a toolkit's type."""
+        is_wanted = self.starts[self.at] in self.known.typed_lists or any(
+            part.kind is TypeKind.OTHER and part.named(self.known.types) for part in kind.parts()
+        )
+        words = set(self.words[self.at : self.partner[self.at]]).difference(b"{ } , - +".split())
+        return self.known.skips_bodies or (not is_wanted and all(map(_NUMBER.match, words)))
 
 
 def _result(symbol: str, operands: list[Type]) -> Type:

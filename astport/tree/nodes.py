@@ -10,12 +10,13 @@ import operator
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, IntEnum, auto
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar, dataclass_transform
 
 from astport.model import Edit, Span
 from astport.tree.types import UNKNOWN, Type
 
 HOST, DEVICE, GLOBAL = "__host__", "__device__", "__global__"
+_Class = TypeVar("_Class")
 
 
 class Origin(IntEnum):
@@ -66,7 +67,13 @@ class Context(NamedTuple):
         return self.on_device and HOST not in self.spaces
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass_transform(frozen_default=True, eq_default=False, field_specifiers=(field,))
+def node_class(kind: type[_Class]) -> type[_Class]:
+    """A dataclass that only the type checker keeps frozen, since frozen ones are slow to build."""
+    return dataclass(eq=False)(kind)
+
+
+@node_class
 class Node:
     span: Span  # as written. All that one macro's body supplies has the span of the macro's use
     at: int  # the anchor: where its name or first token is spelled, which may be in a macro's body
@@ -97,7 +104,7 @@ class Role(Enum):
     DEFINED = auto()  # the name in a #define or an #undef
 
 
-@dataclass(frozen=True, eq=False)
+@node_class
 class NameUse(Node):
     """A name, anchored at its last component. libclang gives one for each overload that it may mean."""
 
@@ -105,12 +112,12 @@ class NameUse(Node):
     role: Role = Role.USE
 
 
-@dataclass(frozen=True, eq=False)
+@node_class
 class Literal(Node):
     value: int | float | None = None  # None for a string; 0 for a null pointer
 
 
-@dataclass(frozen=True, eq=False)
+@node_class
 class Call(Node):
     """A call, anchored at the callee's name. The children are the callee and the written arguments."""
 
@@ -122,7 +129,7 @@ class Call(Node):
         return self.children[1:]
 
 
-@dataclass(frozen=True, eq=False)
+@node_class
 class OperatorCall(Node):
     """A built-in or overloaded operator on its children, anchored at the end of the first.
 
@@ -132,7 +139,7 @@ class OperatorCall(Node):
     declaration: Declaration | None = None
 
 
-@dataclass(frozen=True, eq=False)
+@node_class
 class Conversion(Node):
     """A cast, or a call of a converting function. It is anchored at its child, and named by its keyword."""
 
@@ -148,7 +155,7 @@ class Run(NamedTuple):
     member: Type
 
 
-@dataclass(frozen=True, eq=False)
+@node_class
 class InitList(Node):
     """Values in braces, anchored at the `{`."""
 
@@ -159,7 +166,7 @@ class InitList(Node):
     target: Span | None = None  # syntax: the `T` of `T{...}`
 
 
-@dataclass(frozen=True, eq=False)
+@node_class
 class Launch(Node):
     """A kernel launch, anchored at its `<<<`. The children are the kernel, then the two lists of values."""
 
@@ -174,17 +181,17 @@ class Launch(Node):
     is_called: bool = True  # syntax: false if a macro's user supplies the arguments
 
 
-@dataclass(frozen=True, eq=False)
+@node_class
 class Declarator(Node):
     """What variables and functions share. It is anchored at its name."""
 
     declaration: Declaration | None = None
     specifiers: Mapping[bytes, Span] = field(default_factory=dict)  # syntax: `static`, `alignas(8)`
     head: int = 0  # syntax: where a specifier can go
-    name_span: Span = Span(0, 0)  # noqa: RUF009. Syntax: the name with its qualifiers
+    name_span: Span = Span(0, 0)  # syntax: the name with its qualifiers
 
 
-@dataclass(frozen=True, eq=False)
+@node_class
 class Variable(Declarator):
     """A variable, a parameter, a field or a member's initialiser. Its child is the initial value."""
 
@@ -193,7 +200,7 @@ class Variable(Declarator):
     is_alone: bool = True  # syntax: its declaration declares nothing else
 
 
-@dataclass(frozen=True, eq=False)
+@node_class
 class Function(Declarator):
     """A function or a lambda. Its type is the result's, and its context is that of its body."""
 
@@ -205,39 +212,39 @@ class Function(Declarator):
     qualifiers: tuple[bytes, ...] = ()  # syntax: the words after the parameters
 
 
-@dataclass(frozen=True, eq=False)
+@node_class
 class Specialisation(Node):
     """The name in `template <> ...`. Its type holds the template arguments. Syntax only."""
 
 
-@dataclass(frozen=True, eq=False)
+@node_class
 class Block(Node):
     """Statements in order, or any other construct whose parts need no names."""
 
 
-@dataclass(frozen=True, eq=False)
+@node_class
 class Branch(Node):
     """An `if` or a `switch`, by its name. The children are the condition, the body and any `else`."""
 
 
-@dataclass(frozen=True, eq=False)
+@node_class
 class Loop(Node):
     start: Node | None = None
     condition: Node | None = None
     body: Node | None = None
 
 
-@dataclass(frozen=True, eq=False)
+@node_class
 class Case(Node):
     """A `case` label, whose child is the value. Syntax only."""
 
 
-@dataclass(frozen=True, eq=False)
+@node_class
 class Return(Node):
     pass
 
 
-@dataclass(frozen=True, eq=False)
+@node_class
 class Asm(Node):
     """An asm statement. The children are its operands."""
 
@@ -266,7 +273,7 @@ class ErrorKind(Enum):
     HOST_ARTEFACT = auto()
 
 
-@dataclass(frozen=True, eq=False)
+@node_class
 class ClangError(Node):
     kind: ErrorKind = ErrorKind.OTHER
     message: str = ""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 
 from astport.model import Span
@@ -21,13 +22,15 @@ from astport.tree.nodes import (
     Return,
     Role,
 )
-from astport.tree.reader import KEYWORDS, TAGS, Surroundings, Syntax
+from astport.tree.reader import ATTRIBUTES, KEYWORDS, TAGS, Surroundings, Syntax
 from astport.tree.scopes import Scope
 from astport.tree.types import UNKNOWN, aliased
 
 ASM_KEYWORDS = (b"asm", b"__asm__", b"__asm")
+ALWAYS_READ = (*ASM_KEYWORDS, *ATTRIBUTES, b"#", b"##", b"auto", b"__device__", b"__shared__", b"register")
 _LABELS = frozenset(b"default public private protected".split())
 _BARE_KEYWORDS = frozenset(b"else try catch break continue goto".split())
+_AFTER_AN_OPERAND = frozenset(b"( [ . -> = += -= *= /= ++ --".split())
 _DEFINED_TESTS = (b"ifdef", b"ifndef", b"elifdef", b"elifndef", b"defined")
 
 
@@ -71,13 +74,27 @@ class _Parser(DeclarationParser):
                 )
             found = []
             while self.at < self.size:
-                found.append(self.statement())
+                found.append(self._outermost_statement())
             self.starts[self.at] = len(self.source.text) if is_file else self.starts[self.at]
         return found
+
+    def _outermost_statement(self) -> Node:
+        """What nests deeper than any compiler allows is stepped over. Its names are still listed."""
+        before = self.at, self.scope, self.context, self.in_function
+        try:
+            return self.statement()
+        except RecursionError:
+            self.at, self.scope, self.context, self.in_function = before
+        while self.at < self.size and not self.accept(b";"):
+            self.skip()
+        return self.block(before[0], [])
 
     def statement(self) -> Node:
         first, words = self.at, self.words
         word = words[first]
+        if self.skips_statements and (stop := self._end_without_site()):
+            self.at = stop
+            return self.block(first, [])
         node = self._keyword_statement(word) if word in KEYWORDS else None
         if node:
             return node
@@ -96,6 +113,27 @@ class _Parser(DeclarationParser):
         if self.at == first or (words[self.at] == b";" and words[self.at - 1] != b";"):
             self.at = min(self.at + 1, self.size)
         return parts[0] if len(parts) == 1 else self.block(first, parts)
+
+    def _end_without_site(self) -> int | None:
+        """The end of the statement at the cursor, if it has no site and declares nothing for those after it."""
+        words, last, sites = self.words, self.at, self.known.sites or ()
+        if words[last] == b"{":
+            last = self.partner[last]
+        elif words[last] in (b"if", b"for", b"while") and words[last + 1] == b"(":
+            last = self.partner[last + 1] + 1
+            if words[last] != b"{" or words[(last := self.partner[last]) + 1] == b"else":
+                return None
+        elif words[last + 1] in _AFTER_AN_OPERAND and words[last] not in KEYWORDS:
+            while words[last] not in (b";", b"{", b"}", b")", b","):
+                last = self.partner.get(last, last) + 1
+                if last >= self.size:
+                    return None
+            if words[last] != b";":
+                return None
+        else:
+            return None
+        has_site = bisect_left(sites, self.starts[self.at]) < bisect_right(sites, self.starts[last])
+        return None if has_site or last >= self.size else last + 1
 
     def _keyword_statement(self, word: bytes) -> Node | None:
         first, following = self.at, self.words[self.at + 1]

@@ -44,6 +44,8 @@ class Surroundings(NamedTuple):
     types: Mapping[str, Type] = {}  # by their last component
     watched: Collection[bytes] = ()  # the words whose uses and calls are listed
     skips_bodies: bool = False
+    typed_lists: Collection[int] = ()  # the anchors of the lists whose values libclang has read
+    sites: Sequence[int] | None = None  # sorted offsets; a host function's statement with none is skipped
 
 
 @dataclass

@@ -26,7 +26,7 @@ def make_read_only(folder):
 
 
 def forbid_planning(monkeypatch):
-    monkeypatch.setattr(drafts, "plan_with_evidence", lambda *_, **__: pytest.fail("it planned again"))
+    monkeypatch.setattr(drafts, "plan_project", lambda *_, **__: pytest.fail("it planned again"))
 
 
 def test_a_second_call_neither_plans_nor_writes(tmp_path, monkeypatch):
@@ -119,7 +119,7 @@ def test_a_file_written_by_hand_is_never_replaced(tmp_path, capsys):
 
 
 def test_extensions_that_share_a_header_settle_on_one_copy(tmp_path, monkeypatch):
-    native = '#include "sum.cuh"\n#ifdef __HIP_PLATFORM_AMD__\nconstexpr int kWarpSize = 64;\n#endif\n'
+    native = '#include "sum.cuh"\n#ifdef __HIP_PLATFORM_AMD__\n#define WARP_SIZE warpSize\n#endif\n'
     make_tree(tmp_path, {**EXTENSION, "csrc/other/wide.cu": native})
     as_setup(tmp_path, ["csrc/other/wide.cu"])
     as_setup(tmp_path)

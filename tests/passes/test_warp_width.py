@@ -1,83 +1,101 @@
-from pathlib import Path
-
 import pytest
-from astport.semantics.platforms import Platforms
-from astport.semantics.setting import Target
-from astport.semantics.warp_width import native_evidence
 
 import astport
-from astport.model.options import Options
-from astport.target.catalog import Catalog
-from astport.text import Source
+
+WIDE = "return v % warpSize;"
+BOTH_WIDTHS = "#ifdef __HIP_PLATFORM_AMD__\n{}\n#else\n{}\n#endif\n"
 
 
-def evidence(text, amd_macros=()):
-    source = Source(Path("a.cu"), text.encode())
-    span = native_evidence(Platforms(source, Target(Options(), Catalog.load(), amd_macros)))
-    return span and text[span.start : span.end]
+@pytest.fixture
+def is_native(tmp_path):
+    def plan(text, **settings):
+        (tmp_path / "a.cu").write_text(
+            text + "__device__ int first(int v) { return __shfl_sync(~0u, v, 0); }\n"
+        )
+        (file,) = astport.plan(tmp_path / "a.cu", out=tmp_path / "out", **settings).files
+        return b"#define ASTPORT_NATIVE_WARP" in file.ported
+
+    return plan
 
 
 def on_amd(code, condition="defined(__HIP_PLATFORM_AMD__)"):
-    return f"int f(int v) {{\n#if {condition}\n{code}\n#endif\n}}\n"
+    return f"__device__ int f(int v) {{\n#if {condition}\n{code}\n#endif\nreturn v;\n}}\n"
 
 
 @pytest.mark.parametrize(
-    ("code", "word"),
+    "code",
     [
-        ("return v % warpSize;", "warpSize"),
-        ("#define WARP_SIZE (64)", "WARP_SIZE"),
-        ("constexpr int kThreadsPerWarp{64};", "kThreadsPerWarp"),
-        ("int wave_size() {\n#ifdef __GFX9__\nreturn 64;\n#else\nreturn 32;\n#endif\n}", "64"),
-        ("int wave_size() { return 64; }", "wave_size"),
-        ("return __popcll(__ballot(v));", "__ballot"),
-        ("return __shfl(v, 0);", "__shfl"),
-        ("return __shfl_down(v, 1, 64);", "__shfl_down"),
-        ("v += __shfl_xor(v, 32);", "__shfl_xor"),
-        ("for (int step = 32; step; step /= 2) v += __shfl_down(v, step);", "__shfl_down"),
+        WIDE,
+        "constexpr int n{64}; return __shfl_xor(v, 1, n);",
+        "return __popcll(__ballot(v));",
+        "return __shfl(v, 0);",
+        "return __shfl_down(v, 1, 64);",
+        "v += __shfl_xor(v, 32);",
+        "for (int step = 32; step; step /= 2) v += __shfl_down(v, step);",
     ],
 )
-def test_an_amd_branch_at_the_hardwares_width_is_evidence(code, word):
-    assert evidence(on_amd(code)) == word
-    assert evidence(on_amd(code, "!defined(__HIP_PLATFORM_AMD__)")) is None
-    assert evidence(code) is None
+def test_an_amd_branch_at_the_hardwares_width_is_evidence(is_native, code):
+    assert is_native(on_amd(code))
+    assert not is_native(on_amd(code, "!defined(__HIP_PLATFORM_AMD__)"))
+
+
+@pytest.mark.parametrize(
+    ("definition", "use"),
+    [
+        ("#define N ({})", "N"),
+        ("constexpr int n{{{}}};", "n"),
+        ("__device__ int n() {{ return {}; }}", "n()"),
+    ],
+)
+def test_a_constant_64_counts_by_its_use_and_not_by_its_name(is_native, definition, use):
+    head = BOTH_WIDTHS.format(definition.format(64), definition.format(32))
+    assert is_native(f"{head}__device__ int f() {{ return threadIdx.x % {use}; }}\n")
+    assert not is_native(f"{head}__device__ int f(int v) {{ return v * {use}; }}\n")
 
 
 @pytest.mark.parametrize(
     "code",
     [
         "#define WARP_SIZE 32",
-        "constexpr int kBlockSize = 64;",
+        "constexpr int kWarpSize = 64;",
         "return __shfl(v, 0, 32);",
         "for (int step = 16; step; step /= 2) v += __shfl_xor(v, step);",
         "return __ballot(v) >> (__lane_id() & 32);",
     ],
 )
-def test_an_amd_branch_that_suits_32_lanes_is_none(code):
-    assert evidence(on_amd(code)) is None
+def test_an_amd_branch_that_suits_32_lanes_is_none(is_native, code):
+    assert not is_native(on_amd(code))
 
 
-def test_pytorchs_width_counts_anywhere():
-    assert evidence("int lane = threadIdx.x % C10_WARP_SIZE;") == "C10_WARP_SIZE"
-    assert evidence("dim3 block(at::cuda::warp_size());") == "warp_size"
+@pytest.mark.parametrize("width", ["C10_WARP_SIZE", "at::cuda::warp_size()"])
+def test_pytorchs_width_counts_under_its_profile(is_native, width):
+    text = f"__device__ int lane() {{ return threadIdx.x % {width}; }}\n"
+    assert is_native(text, profile="pytorch")
+    assert not is_native(text)
 
 
-def test_a_projects_switch_counts_only_if_the_port_defines_it():
-    text = on_amd("#define WARP_SIZE 64", "defined(USE_ROCM)")
-    assert evidence(text) is None
-    assert evidence(text, amd_macros=(b"USE_ROCM",)) == "WARP_SIZE"
+def test_a_files_own_macro_is_not_pytorchs_width(is_native):
+    text = "#define C10_WARP_SIZE 32\n__device__ int lane() { return threadIdx.x % C10_WARP_SIZE; }\n"
+    assert not is_native(text, profile="pytorch")
+
+
+def test_a_projects_switch_counts_only_if_the_port_defines_it(is_native):
+    text = on_amd(WIDE, "defined(USE_ROCM)")
+    assert not is_native(text)
+    assert is_native(text, profile="pytorch")
 
 
 def test_a_header_that_both_kinds_of_unit_share_is_rewritten_once(tmp_path):
     (tmp_path / "lane.cuh").write_text("inline __device__ int lane() { return threadIdx.x % warpSize; }\n")
     (tmp_path / "plain.cu").write_text('#include "lane.cuh"\n')
-    (tmp_path / "wide.cu").write_text('#include "lane.cuh"\n' + on_amd("#define WARP_SIZE 64"))
+    (tmp_path / "wide.cu").write_text('#include "lane.cuh"\n' + on_amd(WIDE))
     ports = {file.source.name: file.ported for file in astport.plan(tmp_path, out=tmp_path / "out").files}
     assert b"astport::warp_size" in ports["lane.cuh"]
     assert [name for name, text in ports.items() if b"ASTPORT_NATIVE_WARP" in text] == ["wide.cu"]
 
 
 def test_forcing_32_lanes_on_such_a_unit_is_reported(tmp_path):
-    (tmp_path / "wide.cu").write_text(on_amd("#define WARP_SIZE 64"))
+    (tmp_path / "wide.cu").write_text(on_amd(WIDE))
     plan = astport.plan(tmp_path, out=tmp_path / "out", warp="32")
     assert [(finding.code, finding.line) for finding in plan.findings] == [("MIXED_WARP_WIDTHS", 3)]
 
@@ -91,7 +109,7 @@ def test_c_code_gets_a_finding_and_no_cxx(tmp_path):
 
 
 def test_host_code_follows_kernels_that_are_all_native(tmp_path):
-    (tmp_path / "wide.cu").write_text(on_amd("#define WARP_SIZE 64"))
+    (tmp_path / "wide.cu").write_text(on_amd(WIDE))
     (tmp_path / "host.cpp").write_text(
         "#include <cuda_runtime.h>\nint f(cudaDeviceProp p) { return p.warpSize; }\n"
     )

@@ -4,16 +4,20 @@ from pathlib import Path
 
 from astport.passes.assembly.lowering import lower
 from astport.passes.assembly.rewrite import rewrite
-from astport.passes.assembly.statement import find_statements
+from astport.passes.assembly.statement import read_statement
 from astport.text import Source
+from astport.text.macros import Macros
+from astport.tree.nodes import Asm
+from astport.tree.parser import parse
+from astport.tree.reader import Surroundings
 
 
 def port(text: str) -> str:
     data = text.encode()
     source = Source(Path("kernel.cu"), data)
-    edits = [
-        edit for each in find_statements(source, {}) for edit in rewrite(source, each, lower(each.template))
-    ]
+    nodes = (each for each in parse(source, Surroundings(Macros(()))).listed if isinstance(each, Asm))
+    statements = (read_statement(source, source.within(each.span), {}) for each in nodes)
+    edits = [edit for each in statements for edit in rewrite(source, each, lower(each.template))]
     ends = [0, *(edit.end for edit in edits)]
     pieces = [data[end : edit.start] + edit.text for end, edit in zip(ends, edits, strict=False)]
     return (b"".join(pieces) + data[ends[-1] :]).decode()

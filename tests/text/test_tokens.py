@@ -1,26 +1,29 @@
 from pathlib import Path
 
 import pytest
-from astport.passes.run import translate
-from astport.semantics.setting import Setting, Target
-from astport.semantics.view import View
-from astport.text.facts import Facts
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from astport.model.options import Options
+from astport.passes.context import FileContext
+from astport.passes.engine import translate
+from astport.passes.file import File
+from astport.passes.registry import interests
 from astport.rewriter.merge import apply
 from astport.target.catalog import Catalog
+from astport.target.target import Target
 from astport.text import Source
 from astport.text.conditions import holds
 
 WORDS = rb"""( ) { } [ ] < > <<< >>> , ; : :: . -> * & = ## # " ' /* */ // \ 1 k x R"( )" asm operator
 namespace using template case switch dim3 cudaMalloc cudaError_t CUresult cub __global__ __device__
-__CUDA_ARCH__ warpSize __launch_bounds__ cudaSuccess register min float2 defined dlsym"""
+__CUDA_ARCH__ warpSize __launch_bounds__ cudaSuccess register min float2 defined dlsym struct typedef auto if else for do
+while return enum class const int half static_cast ? ! + ~ ... __syncthreads __shared__ threadIdx decltype"""
 DIRECTIVES = [b"\n#if ", b"\n#ifdef ", b"\n#else\n", b"\n#endif\n", b"\n#define ", b"\n#include "]
 PIECES = [*WORDS.split(), *DIRECTIVES, b"\n", b"\r\n", b"\xff"]
 soup = st.lists(st.sampled_from(PIECES), max_size=25).map(b" ".join)
 TARGET = Target(Options(), Catalog.load())
+WATCHED = interests(TARGET).watched
 
 
 @settings(derandomize=True, deadline=None, max_examples=200)
@@ -34,7 +37,7 @@ def test_gaps_and_words_make_up_the_text(text):
 @settings(derandomize=True, deadline=None, max_examples=600)
 @given(soup)
 def test_no_text_breaks_the_passes(text):
-    result = translate(View(Source(Path("a.cu"), text), Facts(), Setting(needs_runtime=True), TARGET))
+    result = translate(File(Source(Path("a.cu"), text), FileContext(needs_runtime=True), TARGET, WATCHED))
     assert b"hip/hip_runtime.h" in apply(text, result.fixes)
     assert all(0 <= finding.span.start <= len(text) for finding in result.findings)
 

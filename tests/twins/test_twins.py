@@ -4,13 +4,12 @@ import json
 from pathlib import Path
 
 import pytest
-from astport.twins.functions import functions
 from support.command import astport
 from support.trees import make_tree
 
 from astport import twins
-from astport.twins.live import LiveSource
-from astport.twins.pairing import pair
+from astport.twin_trees.live import LiveSource
+from astport.twin_trees.pairing import pair
 
 CUDA = """#include <cuda_runtime.h>
 #include "cuda_helper.h"
@@ -189,9 +188,9 @@ def test_the_functions_of_a_file():
     }
     template <> __global__ void BOUNDS(1) last<float>() {}
     """
-    found = functions(LiveSource(Path(), text, "nvidia").code)
-    assert b" ".join(b"::".join(function.name) for function in found) == (
-        b"a::b::c a::b::hidden Pool::Pool Pool::~Pool Pool::operator< Pool::operator() Pool::take split last"
+    _, found = LiveSource(Path(), text, "nvidia").functions()
+    assert " ".join(function.name for function in found) == (
+        "a::b::c a::b::hidden Pool::Pool Pool::~Pool Pool::operator< Pool::operator() Pool::take split last split"
     )
 
 

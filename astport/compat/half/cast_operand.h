@@ -5,12 +5,10 @@
 #ifndef ASTPORT_CAST_OPERAND_H
 #define ASTPORT_CAST_OPERAND_H
 
-#include <hip/hip_bf16.h>
-#include <hip/hip_fp16.h>
-
 #include <type_traits>
 
 #include "bfloat16_conversions.h"
+#include "conversions.h"
 
 namespace astport {
 namespace casts {
@@ -23,14 +21,15 @@ struct operand {
   }
 };
 
+#ifdef __HIPCC__
 template <>
 struct operand<__hip_bfloat16, __half> {
-  __host__ __device__ static float of(__half value) { return value; }
+  __host__ __device__ static float of(__half value) { return __half2float(value); }
 };
 
 template <>
 struct operand<__half, __hip_bfloat16> {
-  __host__ __device__ static float of(__hip_bfloat16 value) { return value; }
+  __host__ __device__ static float of(__hip_bfloat16 value) { return __bfloat162float(value); }
 };
 
 template <class From>
@@ -39,6 +38,7 @@ struct operand<__hip_bfloat16, From, typename std::enable_if<std::is_integral<Fr
     return std::is_signed<From>::value ? ll2bfloat16_rn(value) : ull2bfloat16_rn(value);
   }
 };
+#endif
 
 }  // namespace casts
 

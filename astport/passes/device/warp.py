@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-
 from functools import partial
+
 from astport.model import Finding, Fix, Span, codes, display, insert, replace, wrap
 from astport.passes.base import Claim, Instances, Output, Pass, visits
 from astport.passes.device.warp_width import assumptions_of_32
@@ -12,8 +12,8 @@ from astport.passes.file import File
 from astport.target.behaviour import BEHAVIOUR
 from astport.target.catalog import Kind
 from astport.text import Source
-from astport.text.macros import Macros
 from astport.text.conditions import integer_value
+from astport.text.macros import Macros
 from astport.tree.nodes import Call, Function, NameUse, Node, OperatorCall, constant, descendants
 
 SIZE_HEADER = "warp/size.h"

@@ -20,8 +20,9 @@ _FOR_THE_PREPROCESSOR = (Role.VALUE_TESTED, Role.DEFINED_TESTED, Role.DEFINED)
 def rename(file: File, use: NameUse) -> Iterator[Output]:
     instances = file.tree.instances(use)
     # All go to astport's function, which takes any type, and a namespace is renamed for all that it holds.
-    shared = file.active_symbol(instances)
-    is_shared = shared and (shared.status is not Status.RENAMED or shared.kind is Kind.NAMESPACE)
+    if not (shared := file.active_symbol(instances)):
+        return
+    is_shared = shared.status is not Status.RENAMED or shared.kind is Kind.NAMESPACE
     symbol, written = shared if is_shared else file.active_symbol([use]), file.tree.syntax(use)
     if (
         symbol is None

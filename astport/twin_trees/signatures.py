@@ -12,7 +12,7 @@ from astport.target.catalog import Catalog, Kind
 from astport.text import Source
 from astport.tree.nodes import HOST, Function
 from astport.tree.types import Type, TypeKind
-from astport.twins.pairing import neutral
+from astport.twin_trees.pairing import neutral
 
 _WORD = re.compile(r"[A-Za-z_]\w*")
 _OF_THE_OBJECT = (b"const", b"volatile", b"&", b"&&")

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Set
 from astport.model import Finding, Span, codes
 from astport.target.catalog import Catalog, Kind, Status, Symbol
 from astport.tree.nodes import NameUse, Role
-from astport.twins.live import LiveSource
+from astport.twin_trees.live import LiveSource
 
 _IN_CODE = (Role.USE, Role.QUALIFIER, Role.TAGGED, Role.DECLARED, Role.DEFINED)
 

@@ -17,10 +17,10 @@ from astport.model.plan import COMPAT_FOLDER
 from astport.target.target import load_catalog
 from astport.text import Source, markers
 from astport.text.source import Lines
-from astport.twins.function_drift import FunctionDrift
-from astport.twins.leftovers import Leftovers
-from astport.twins.live import LiveSource
-from astport.twins.pairing import Pairing, pair
+from astport.twin_trees.function_drift import FunctionDrift
+from astport.twin_trees.leftovers import Leftovers
+from astport.twin_trees.live import LiveSource
+from astport.twin_trees.pairing import Pairing, pair
 
 
 class Drift(NamedTuple):

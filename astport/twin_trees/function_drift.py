@@ -11,9 +11,9 @@ from astport.model import Finding, Severity, Span, codes, display
 from astport.target.catalog import Catalog
 from astport.text.source import Lines
 from astport.tree.nodes import GLOBAL
-from astport.twins.live import LiveSource
-from astport.twins.pairing import neutral
-from astport.twins.signatures import Signature, Signatures
+from astport.twin_trees.live import LiveSource
+from astport.twin_trees.pairing import neutral
+from astport.twin_trees.signatures import Signature, Signatures
 
 
 class _Entry(NamedTuple):
