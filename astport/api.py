@@ -71,7 +71,7 @@ def plan(
 def plan_project(
     project: Project, options: Options, progress: Progress | None = None, layout: Layout | None = None
 ) -> tuple[Evidence, Plan]:
-    """What a plan saw of the file system, and the plan. An integration's `layout` comes with its own build."""
+    """What a plan saw of the file system, and the plan. A given `layout` comes with its own build."""
     from astport.planning.planner import make_plan
 
     return make_plan(

@@ -112,7 +112,7 @@ def ratios(bench: Bench) -> None:
     rounds = [(bench.hipify_perl(files), bench.cold(bench.database)) for _ in range(3)]
     perl, cold = (median(costs.__getitem__, 3) for costs in zip(*rounds, strict=True))
     bench.show(f"hipify-perl, {len(files)} files", perl)
-    bench.show(f"cold, {len(bench.entries)} units", cold, 3, perl)
+    bench.show(f"cold, {len(bench.entries)} units", cold, 2.5, perl)
     bench.show("nothing changed", median(lambda _: bench.astport("translate", bench.database), 5), 0.1, perl)
 
     def edit(run: int) -> Cost:

@@ -8,7 +8,6 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 from functools import cache
-from itertools import chain
 
 from astport.analysis.resolver import Resolver
 from astport.analysis.scan import Scans
@@ -48,15 +47,17 @@ class Requests:
         seen: set[Hashable] = set()
         for unit in units:
             scans = {path: self._scans[path] for path in unit.reach.files}
-            definitions = defaultdict(list)
+            definitions: defaultdict[bytes, set[Hashable]] = defaultdict(set)
             for scan in scans.values():
-                for name, definition in chain(scan.macros.items(), scan.types.items()):
-                    definitions[os.fsencode(name)].append(definition)
+                for name, group in scan.macros.items():
+                    definitions[name].update(group)
+                for word, kind in scan.types.items():
+                    definitions[word.encode("latin-1")].add(kind)
             headers = filter(None, map(self._session.target.catalog.header, unit.reach.always))
             libraries = frozenset(each.library for each in headers) | {"runtime"}
             read, instantiates = {unit.source}, self._instantiates(unit)
             for path, scan in scans.items():
-                used = frozenset((name, *definitions[name]) for name in definitions.keys() & scan.words)
+                used = frozenset().union(*(definitions[name] for name in definitions.keys() & scan.words))
                 configuration = (path, self.environment(unit), unit.command.macros, used)
                 needs = (configuration, scan.has_cuda and libraries, scan.has_cuda and self._enters_all(unit))
                 is_instantiated = instantiates and scan.has_cuda and b"template" in scan.words

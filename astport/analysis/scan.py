@@ -19,8 +19,8 @@ from astport.model.stamps import key_of
 from astport.passes.context import NO_PREMISES, Premises, WidthUse
 from astport.passes.device.warp_width import HIP_SYNC_BUILTINS, width_uses
 from astport.passes.file import toolkit_types
+from astport.passes.pasting import may_paste_cuda
 from astport.passes.platforms import CUDA_MACROS, Platforms
-from astport.passes.preprocessor.pasting import may_paste_cuda
 from astport.target.catalog import Kind, Status
 from astport.text import Source, is_identifier
 from astport.text.directives import read_include
@@ -43,7 +43,7 @@ class Scan(NamedTuple):
     respellings: tuple[Edit, ...] = ()
     macros: dict[bytes, tuple[Definition, ...]] = {}  # noqa: RUF012 (never changed)
     plain_macros: frozenset[bytes] = frozenset()  # those that it defines for every platform
-    constants: dict[bytes, tuple[Definition, ...]] = {}  # noqa: RUF012. Global ones, as if they were macros
+    constants: dict[bytes, tuple[Definition, ...]] = {}  # noqa: RUF012 (global ones, as if macros)
     aliases: tuple[Definition, ...] = ()  # each typedef, with the names that it is built from
     names_with_sites: frozenset[bytes] = frozenset()  # the macros and typedefs that hold a site
     types: dict[str, Type] = {}  # noqa: RUF012

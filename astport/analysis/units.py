@@ -48,7 +48,7 @@ def newest_cuda(units: Sequence[Unit]) -> int:
 
 
 def follow_includes(units: Sequence[Unit], resolver: Resolver, scans: Scans) -> list[Unit]:
-    """The units with their reach. It goes in waves, so that the files of one wave are scanned side by side."""
+    """The units with their reach. It goes in waves, so that several files are scanned side by side."""
     unscanned: dict[str, None] = {}
 
     def steps_of(path: str) -> Steps:

@@ -16,10 +16,12 @@ from astport.tree.nodes import ClangError, Context, ErrorKind
 _MESSAGES = {
     ErrorKind.MISSING_HEADER: r"^'(.*)' file not found",
     # These come of parsing device code for the host, and say nothing of the code.
-    ErrorKind.HOST_ARTEFACT: r"in asm\b|invalid (?:input|output) constraint|(?:needs|requires) target feature",
+    ErrorKind.HOST_ARTEFACT: r"in asm\b|invalid (?:input|output) constraint"
+    r"|(?:needs|requires) target feature",
     ErrorKind.UNDECLARED: r"^(?:use of undeclared|unknown type name|no \w+ named|call to undeclared)",
     ErrorKind.MISSING_KEYWORD: r"^(?:use|missing) '(template|typename)' (?:keyword|prior)",
-    ErrorKind.UNCALLED_MEMBER: r"^reference to (?:non-static member|overloaded) function|bound member function",
+    ErrorKind.UNCALLED_MEMBER: r"^reference to (?:non-static member|overloaded) function"
+    r"|bound member function",
     ErrorKind.NEEDLESS_TEMPLATE: r"after a name prefixed by the template keyword",
     ErrorKind.EXTRA_QUALIFIER: r"^extra qualification on member",
     ErrorKind.BAD_UNROLL: r"to follow '#pragma unroll'|^invalid value '-\d+'; must be positive",
@@ -27,7 +29,8 @@ _MESSAGES = {
     ErrorKind.EXTERN_SHARED: r"^__shared__ variable '\w+' cannot be 'extern'",
     ErrorKind.SHARED_CONSTRUCTOR: r"^initialization is not supported for __shared__",
     ErrorKind.AMBIGUOUS_PAIR: r"operator '=' is ambiguous .*'(__half2|__nv_bfloat162)'\)? and 'void'",
-    ErrorKind.NARROWING: r"narrowed .*?to (?:type )?'([^']+)'(?: \(aka '([^']+)'\))?(?: in initializer list)?$",
+    ErrorKind.NARROWING: r"narrowed .*?to (?:type )?'([^']+)'(?: \(aka '([^']+)'\))?"
+    r"(?: in initializer list)?$",
     ErrorKind.UNMATCHED_DECLARATION: r"^(?:out-of-line definition of|explicit instantiation of"
     r"|no function template matches function template specialization) '([^']+)'",
     ErrorKind.WRONG_SIDE: r"^reference to __(?:device|host)__ .* in __host__ __device__",

@@ -360,11 +360,8 @@ class Walk:
         if target._kind_id == Kind.CONVERSION_FUNCTION.value and parts and parts[0].children:
             return self._converted(cursor, parts[0].children[0], cursor)
         if target._kind_id == Kind.CONSTRUCTOR.value or not parts:
-            if (
-                (len(parts) == 1
-                and not parts[0].type.is_number)
-                or (len(parts) == 1
-                and self._types.of(cursor).name in self._watch.types)
+            if (len(parts) == 1 and not parts[0].type.is_number) or (
+                len(parts) == 1 and self._types.of(cursor).name in self._watch.types
             ):
                 return self._converted(cursor, parts[0], lib.clang_Cursor_getArgument(cursor, 0))
             declaration = self._declarations.describe(target) if parts else None
@@ -476,6 +473,8 @@ class Walk:
                     Variable(whole, whole.start, context, self._types.of(member), (node,), member.spelling)
                 )
             member = child if child._kind_id == Kind.MEMBER_REF.value else None
+        if body and not (self._enters_all or context.on_device):
+            body = Block(body.span, body.at, context)  # its sites are listed, and nothing reads the rest
         self._context, self._enters_all, self._caller = outer
 
         declaration = None if is_lambda else self._declarations.describe(cursor)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from enum import Enum, auto
+from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from astport.model import Finding, Fix, Span
@@ -73,6 +74,12 @@ def visits(
     """
     chosen = named_by or ((lambda target: names) if names else None)
     return lambda function: Visitor(function, kind, chosen, instances, in_hip_paths, is_site, backwards)
+
+
+@cache
+def last_words(names: frozenset[str]) -> frozenset[str]:
+    """The last component of each name, by which nodes are looked up."""
+    return frozenset(name.rpartition(":")[2].lstrip(".") for name in names)
 
 
 class Pass(NamedTuple):

@@ -123,12 +123,9 @@ class CallGraph:
 
     def only_value(self, declaration: Declaration) -> Node | None:
         """The value of a variable that is set once."""
-        values = self._values.get(key_of(declaration), ())
-        return (
-            values[0]
-            if len({each.span for each in values}) == 1 and key_of(declaration) not in self._parameters
-            else None
-        )
+        values = self.values(declaration)
+        is_set_once = len({each.span for each in values}) == 1 and key_of(declaration) not in self._parameters
+        return values[0] if is_set_once else None
 
     def values(self, declaration: Declaration) -> list[Node]:
         return self._values.get(key_of(declaration), [])

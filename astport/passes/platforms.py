@@ -118,7 +118,7 @@ class Platforms:
         return bool(self._amd_spans)
 
     def waits_for_a_switch(self, offset: int) -> bool:
-        """Whether only a switch of the project's, such as USE_ROCM, turns this on, and not the HIP compiler."""
+        """Whether a switch such as USE_ROCM turns this on, and not the HIP compiler alone."""
         branch = self.source.branch_at(offset)
         while branch and branch.parent and self.amd_only(branch.parent.body.start):
             branch = branch.parent

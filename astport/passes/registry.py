@@ -7,7 +7,7 @@ from typing import NamedTuple
 from astport.model.errors import InputError
 from astport.model.options import Options
 from astport.passes.assembly import ptx
-from astport.passes.base import Pass, Token
+from astport.passes.base import Pass, Token, last_words
 from astport.passes.device import attributes, hazards, intrinsics, warp
 from astport.passes.language import clashes, diagnostics, dialect, overloads, vectors
 from astport.passes.launches import casts, dim3, launch
@@ -35,7 +35,7 @@ class Interests(NamedTuple):
 def interests(target: Target) -> Interests:
     visitors = [each for one in PASSES for each in one.visitors if each.names and each.kind is not Token]
     words = [
-        (each, {name.rpartition(":")[2].lstrip(".").encode() for name in each.names(target)})
+        (each, {*map(str.encode, last_words(frozenset(each.names(target))))})
         for each in visitors
         if each.names
     ]

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 
 from astport.model import Finding, Fix, Span, codes, display
-from astport.passes.base import Claim, Instances, Output, Pass, Token, Visitor
+from astport.passes.base import Claim, Instances, Output, Pass, Token, Visitor, last_words
 from astport.passes.file import File
 from astport.target.catalog import Kind
 from astport.text import Source
@@ -71,7 +71,7 @@ def _groups(file: File, kind: type[Node], names: frozenset[str] | None) -> Seque
         ]
     if names is None:
         return file.tree.named(kind, file.active_words) if kind is NameUse else file.tree.groups(kind)
-    return file.tree.named(kind, {name.rpartition(":")[2].lstrip(".") for name in names})
+    return file.tree.named(kind, last_words(names))
 
 
 def _matches(file: File, node: Node, names: frozenset[str]) -> bool:
@@ -115,7 +115,10 @@ def _visit(file: File, visitor: Visitor, matching: Sequence[Node], group: Sequen
     outputs = [each for each in outputs if each not in disputed]
     if disputed and visitor.instances is Instances.MUST_AGREE:
         span = file.word_span(group[0].at)
-        message = f"{disputed[0].reason}, but this text means something else in other units, expansions or overloads"
+        message = (
+            f"{disputed[0].reason}, but this text means something else "
+            "in other units, expansions or overloads"
+        )
         outputs.append(file.source.finding(codes.MIXED_MEANING, span, display(file.text(span)), message))
     return outputs
 

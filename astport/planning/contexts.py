@@ -18,7 +18,7 @@ from astport.analysis.units import Unit, newest_cuda
 from astport.model import display
 from astport.model.closure import reachable
 from astport.passes.context import FileContext
-from astport.passes.preprocessor.pasting import Piece, pastes_in, respell
+from astport.passes.pasting import Piece, pastes_in, respell
 from astport.planning.layout import Layout
 from astport.planning.modes import WarpWidths
 from astport.text import Source

@@ -63,7 +63,7 @@ def choose_warp_widths(index: Index, chosen: str | None, read: Callable[[str], b
 def _counts_lanes(
     use: WidthUse, files: list[str], index: Index, parsed: Callable[[str], tuple[Syntax, Macros]]
 ) -> bool:
-    """Whether the code uses a constant as a warp's width. Each round finds more names for it, or is the last."""
+    """Whether a constant serves as a warp's width. Each round finds more names for it, or is the last."""
     flow, searched = WidthFlow(use), set[str]()
     while fresh := {name.encode("latin-1") for name in flow.names - searched}:
         searched |= flow.names

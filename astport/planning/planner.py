@@ -27,7 +27,7 @@ def make_plan(
 ) -> tuple[Evidence, Plan]:
     """What the plan saw of the file system, and the plan.
 
-    `layout` takes the place of the options' own. `precompile=False` gives the same plan slowly, to prove that.
+    `layout` replaces the options' own. `precompile=False` gives the same plan slowly, to prove that.
     """
     with open_cache(options.cache) as cache:
         session = Session(options, cache, progress)

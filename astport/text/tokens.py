@@ -57,13 +57,13 @@ class Tokens:
         count = parts[1::2].index(b"") + 1
         self.gaps: list[bytes] = parts[: 2 * count : 2]  # the space and comments before each token
         self.words: list[bytes] = parts[1 : 2 * count : 2]
-        self.starts: list[int] = list(accumulate(map(len, parts)))[: 2 * count : 2]
-        self._spliced_lengths: dict[int, int] = {}
+        offsets = list(accumulate(map(len, parts)))
+        self.starts, self.ends = offsets[: 2 * count : 2], offsets[1 : 2 * count : 2]
         for found in _SPLICED_NAME.finditer(text):
             token = self.token_at(found.start()) - 1
             joined = re.sub(SPLICE, b"", self.words[token])
-            if is_identifier(joined) and joined != self.words[token]:
-                self._spliced_lengths[token], self.words[token] = len(self.words[token]), joined
+            if is_identifier(joined):
+                self.words[token] = joined
 
     @cached_property
     def index(self) -> dict[bytes, list[int]]:
@@ -87,7 +87,7 @@ class Tokens:
         return range(self.token_at(span.start), self.token_at(span.end))
 
     def end(self, token: int) -> int:
-        return self.starts[token] + (self._spliced_lengths.get(token) or len(self.words[token]))
+        return self.ends[token]
 
     def span(self, tokens: int | range) -> Span:
         if isinstance(tokens, int):

@@ -233,8 +233,8 @@ class DeclarationParser(ExpressionParser):
             at, scope = self.starts[name.last], self.scope
             known = constant(value) if value and kind.is_const else None
             declaration = Declaration(
-                scope.qualify(name.text), Entity.VARIABLE, Origin.PROJECT, at, scope.is_namespace, kind, known,
-                is_shared=b"__shared__" in head.specifiers,
+                scope.qualify(name.text), Entity.VARIABLE, Origin.PROJECT, at, scope.is_namespace,
+                kind, known, is_shared=b"__shared__" in head.specifiers,
             )  # fmt: skip
             if name.text:
                 self.scopes.declare(name.word, declaration, scope)

@@ -1,4 +1,4 @@
-"""The one token parser. It reads a whole file without preprocessing it: every branch and every macro's body."""
+"""The one token parser. It reads a file without preprocessing it: every branch and every macro's body."""
 
 from __future__ import annotations
 
@@ -115,7 +115,7 @@ class _Parser(DeclarationParser):
         return parts[0] if len(parts) == 1 else self.block(first, parts)
 
     def _end_without_site(self) -> int | None:
-        """The end of the statement at the cursor, if it has no site and declares nothing for those after it."""
+        """The end of the statement at the cursor, if it has no site and declares nothing for later ones."""
         words, last, sites = self.words, self.at, self.known.sites or ()
         if words[last] == b"{":
             last = self.partner[last]

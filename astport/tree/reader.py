@@ -34,6 +34,8 @@ _CLOSERS = {b"(": b")", b"[": b"]", b"{": b"}", b"<<<": b">>>"}
 _BRACKETS = frozenset((*_CLOSERS, *_CLOSERS.values()))
 _ENDS_NO_TEMPLATE = frozenset((b"", b";", b"?", b"<<<", *_CLOSERS.values()))
 _AFTER_A_TEMPLATE = frozenset((b"(", b"::", b"{", b",", b")", b";", b"}", b"<<<", b">>>", b"...", b""))
+_IN_A_NAME = frozenset((b"::", b"<", b"##"))
+_STARTS_A_LONG_NAME = frozenset((b"::", b"template", b"operator", b"~", b""))
 _INDIRECTIONS = {b"*": TypeKind.POINTER, b"&": TypeKind.REFERENCE, b"&&": TypeKind.REFERENCE}
 
 
@@ -77,11 +79,14 @@ class Reader:
         chevrons = source.chevrons
         if chevrons:
             tokens = [each for each in tokens if each - 1 not in chevrons and each - 2 not in chevrons]
-        self.tokens, self.size = tokens, len(tokens)
+        self.size = len(tokens)
         self.words = [source.words[each] for each in tokens] + [b""] * 3
         for position in (at for at, each in enumerate(tokens if chevrons else ()) if each in chevrons):
             self.words[position] *= 3
         self.starts = [source.starts[each] for each in tokens] + [source.end(tokens[-1])] * 3
+        ends = source.ends
+        self.ends = [ends[each] for each in tokens]
+        self._names = {word for word in set(self.words) - KEYWORDS if is_identifier(word)} | {b"::"}
         self.partner = self._pair_brackets()
         self.at = 0
         self.context = Context()
@@ -102,9 +107,10 @@ class Reader:
 
     def span(self, first: int, stop: int | None = None) -> Span:
         """The text from one position up to another, or up to the cursor."""
-        last = min(self.at if stop is None else stop, self.size) - 1
-        start = self.starts[first]
-        return Span(start, self.source.end(self.tokens[last]) if last >= first else start)
+        stop, start = self.at if stop is None else stop, self.starts[first]
+        if stop > self.size:
+            stop = self.size
+        return Span(start, self.ends[stop - 1] if stop > first else start)
 
     def accept(self, word: bytes) -> bool:
         is_next = self.words[self.at] == word
@@ -116,8 +122,7 @@ class Reader:
         self.at = min(self.partner.get(self.at, self.at) + 1, self.size)
 
     def is_name(self, position: int) -> bool:
-        word = self.words[position]
-        return word == b"::" or (word not in KEYWORDS and is_identifier(word))
+        return self.words[position] in self._names
 
     def listed(self, node: N) -> N:
         self.syntax.listed.append(node)
@@ -142,7 +147,11 @@ class Reader:
 
     def name(self, *, in_expression: bool = False) -> Name:
         """Reads `a::b<c>::d`. In an expression, `<` may also compare."""
-        words, first, parts, arguments = self.words, self.at, [], tuple[Type, ...]()
+        words, first = self.words, self.at
+        if words[first + 1] not in _IN_A_NAME and words[first] not in _STARTS_A_LONG_NAME:
+            self.at += 1
+            return Name(words[first].decode("latin-1"), first, first, first + 1)
+        parts, arguments = [], tuple[Type, ...]()
         self.accept(b"::")
         while True:
             self.accept(b"template")

@@ -10,14 +10,14 @@ from typing import cast
 
 from astport.model import Span
 from astport.text import Source
-from astport.tree.nodes import Block, Branch, ClangError, Function, Loop, N, Node, walk
+from astport.tree.nodes import Block, Branch, ClangError, Function, Loop, N, NameUse, Node, walk
 from astport.tree.reader import Syntax
 
 
 class Tree:
     """Text that is compiled several times has an instance for each unit, expansion and instantiation."""
 
-    def __init__(self, source: Source, syntax: Syntax, typed: Iterable[Node], live: Iterable[int]) -> None:
+    def __init__(self, source: Source, syntax: Syntax, typed: Sequence[Node], live: Iterable[int]) -> None:
         """`live` holds the offsets of the declarations and statements that libclang saw."""
         self._source = source
         self.roots, self.scopes = syntax.roots, syntax.scopes
@@ -25,7 +25,13 @@ class Tree:
         self._typed: defaultdict[type, dict[int, list[Node]]] = defaultdict(dict)
         for node in syntax.listed:
             self._syntax[type(node)][node.at] = node
-        for node in typed:
+        # Most uses of a name are alike in every unit and expansion.
+        alike = {
+            (each.at, each.name, each.declaration, each.context, each.role, each.type): each
+            for each in typed
+            if isinstance(each, NameUse)
+        }
+        for node in (*alike.values(), *(each for each in typed if not isinstance(each, NameUse))):
             self._typed[type(node)].setdefault(node.at, []).append(node)
         anchors = (at for kind, nodes in self._typed.items() if kind is not ClangError for at in nodes)
         self._live = sorted({*live, *anchors})

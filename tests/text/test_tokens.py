@@ -17,8 +17,9 @@ from astport.text.conditions import holds
 
 WORDS = rb"""( ) { } [ ] < > <<< >>> , ; : :: . -> * & = ## # " ' /* */ // \ 1 k x R"( )" asm operator
 namespace using template case switch dim3 cudaMalloc cudaError_t CUresult cub __global__ __device__
-__CUDA_ARCH__ warpSize __launch_bounds__ cudaSuccess register min float2 defined dlsym struct typedef auto if else for do
-while return enum class const int half static_cast ? ! + ~ ... __syncthreads __shared__ threadIdx decltype"""
+__CUDA_ARCH__ warpSize __launch_bounds__ cudaSuccess register min float2 defined dlsym struct typedef
+auto if else for do while return enum class const int half
+static_cast ? ! + ~ ... __syncthreads __shared__ threadIdx decltype"""
 DIRECTIVES = [b"\n#if ", b"\n#ifdef ", b"\n#else\n", b"\n#endif\n", b"\n#define ", b"\n#include "]
 PIECES = [*WORDS.split(), *DIRECTIVES, b"\n", b"\r\n", b"\xff"]
 soup = st.lists(st.sampled_from(PIECES), max_size=25).map(b" ".join)

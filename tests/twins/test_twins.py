@@ -190,7 +190,8 @@ def test_the_functions_of_a_file():
     """
     _, found = LiveSource(Path(), text, "nvidia").functions()
     assert " ".join(function.name for function in found) == (
-        "a::b::c a::b::hidden Pool::Pool Pool::~Pool Pool::operator< Pool::operator() Pool::take split last split"
+        "a::b::c a::b::hidden Pool::Pool Pool::~Pool Pool::operator< Pool::operator() "
+        "Pool::take split last split"
     )
 
 

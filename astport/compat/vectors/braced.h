@@ -27,7 +27,7 @@ __host__ __device__ constexpr HIP_vector_type<Element, Rank> padded(long, Values
 }
 
 template <class Element, unsigned Rank, class... Values>
-__host__ __device__ constexpr auto make(tag<HIP_vector_type<Element, Rank>>, int, const Values&... values)
+__host__ __device__ constexpr auto make(tag<HIP_vector_type<Element, Rank>>, int, Values&&... values)
     -> decltype(padded<Element, Rank>(0, static_cast<Element>(values)...)) {
   return padded<Element, Rank>(0, static_cast<Element>(values)...);
 }

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from astport.model import Finding, Span, codes
 from astport.passes.base import Instances, Pass, visits
@@ -64,7 +65,7 @@ def report_capability(file: File, use: NameUse) -> Iterator[Finding]:
 
 def _is_only_printed(file: File, around: list[Node]) -> bool:
     """`around` leads from the value outward."""
-    for value, user in zip(around, around[1:], strict=False):
+    for value, user in pairwise(around):
         if isinstance(user, OperatorCall) and user.name == "<<" and user.children[-1] is value:
             stream = next(each for each in walk(user) if not isinstance(each, OperatorCall))
             return not stream.type.is_number
@@ -90,7 +91,10 @@ def report_scheduling(file: File, function: Function) -> Iterator[Finding]:
         yield source.finding(codes.SPIN_WAIT, _place(file, awaited), awaited.word, message)
     for branch in descendants(function.body, Branch):
         if call := _divergent_meeting(branch, graph):
-            message = f"lanes call `{call.word}` with one mask from both sides of a branch, and will not meet on AMD"
+            message = (
+                f"lanes call `{call.word}` with one mask from both sides of a branch, "
+                "and will not meet on AMD"
+            )
             yield source.finding(codes.WARP_DIVERGENCE, _place(file, call), call.word, message)
 
 
@@ -168,7 +172,7 @@ def _is_idle(statement: Node) -> bool:
 
 
 def _divergent_meeting(branch: Branch, graph: CallGraph) -> Call | None:
-    """The second of two calls of one warp function with one mask, on the sides of a branch that parts lanes."""
+    """The second of two calls of one warp function with one mask, on the sides of a divergent branch."""
     if branch.name != "if" or len(branch.children) < 3 or graph.spread(branch.children[0]) < Spread.LANE:
         return None
     first, second = (list(descendants(side, Call)) for side in branch.children[1:3])

@@ -59,7 +59,7 @@ def report_assumptions(file: File, function: Function) -> Iterator[Finding]:
 
 
 def _constant_everywhere(file: File, node: Node) -> int | None:
-    """A constant's value, unless it comes of the hardware's width or of a name that branches define differently."""
+    """A constant's value, unless it depends on the hardware's width or on a preprocessor branch."""
     if (value := constant(node)) is None:
         return None
     variables = (each.declaration for each in descendants(node, NameUse) if each.declaration)

@@ -179,15 +179,11 @@ class WidthFlow:
                 each and self._holds(each, variables) for each in shuffle
             ):
                 return True
-            elif (
-                self._has_32
-                and isinstance(node, OperatorCall)
-                and node.name in ("%", "/", "&")
-                and len(node.children) == 2
-            ):
+            elif self._has_32 and isinstance(node, OperatorCall) and node.name in ("%", "/", "&"):
+                index, *sizes = node.children
                 if (
-                    self._holds(node.children[1], variables)
-                    and graph.spread(node.children[0]) is Spread.THREAD
+                    any(self._holds(each, variables) for each in sizes)
+                    and graph.spread(index) is Spread.THREAD
                 ):
                     return True
         return False

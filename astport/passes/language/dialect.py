@@ -252,11 +252,8 @@ def _is_only_listed(file: File, call: Call, position: int) -> bool:
             elif word in (b")", b"]", b"}") and len(brackets) > 1:
                 brackets.pop()
             elif is_identifier(word) and word == parameters[min(position, len(parameters) - 1)]:
-                if (
-                    brackets[-1] != b"{"
-                    or body[at - 1] not in (b"{", b",")
-                    or body[at + 1] not in (b",", b"}")
-                ):
+                is_whole_item = body[at - 1] in (b"{", b",") and body[at + 1] in (b",", b"}")
+                if brackets[-1] != b"{" or not is_whole_item:
                     return False
     return bool(definitions)
 

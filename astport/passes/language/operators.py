@@ -110,7 +110,7 @@ def _scalars(file: File) -> dict[_WithScalar, set[str]]:
 
 
 def _takes_more(file: File, written: Function) -> bool:
-    """Whether a declaration of ours can follow this one, and none does yet. A macro may leave its end open."""
+    """Whether a declaration of ours can follow this one, and none does yet. A macro may hide its end."""
     following = file.source.words[file.source.token_at(written.span.end)]
     return file.text(written.span).endswith((b"}", b";")) and not following.startswith(_ADDED)
 

@@ -53,7 +53,7 @@ class Adapter:
         return [Signature.parse(translated(self._file.catalog, text) or text) for text in current]
 
     def _overloads_called(self) -> list[Signature]:
-        """The CUDA overloads that this call may mean: by count, then by the declaration that it resolves to."""
+        """The CUDA overloads that this call may mean: by count, then by its resolved declaration."""
         fitting = [each for each in self._symbol.signatures if each.accepts(len(self._arguments))]
         resolved = [
             each.declaration.type.arguments

@@ -101,7 +101,7 @@ def _disable(file: File, label: Label, why: str) -> Fix:
 
 @lru_cache(maxsize=8)
 def _losers(file: File, switch: Branch) -> dict[Node, Label]:
-    """For each case whose value another gets in HIP, the one that stays: the surest to be there, then the best named."""
+    """For each case that collides in HIP, the one that stays: the surest to be there, then the best named."""
     from difflib import SequenceMatcher
 
     def conditionals(label: Label) -> list[Conditional]:
@@ -152,7 +152,10 @@ def _give_way(file: File, label: Label, winner: Label) -> Iterator[Output]:
     if not all(
         isinstance(each, Case) for each in (label.case, winner.case, *file.tree.statements_in(between))
     ):
-        message = f"`{label.symbol.name}` and `{winner.symbol.name}` are one value in HIP, which takes the latter's case"
+        message = (
+            f"`{label.symbol.name}` and `{winner.symbol.name}` are one value in HIP, "
+            "which takes the latter's case"
+        )
         yield file.source.finding(
             codes.STATUS_MERGED, file.word_span(label.use.at), label.symbol.name, message
         )

@@ -10,7 +10,7 @@ from astport.model.plan import RUNTIME
 from astport.passes.base import FIRST_RANK, Claim, Instances, Output, Pass, Token, visits
 from astport.passes.file import File
 from astport.passes.naming.collisions import collision
-from astport.passes.preprocessor.pasting import first_argument, joined, pastes_in
+from astport.passes.pasting import first_argument, joined, pastes_in
 from astport.target.catalog.spelling import translated
 from astport.target.profile.profile import PLACEHOLDER
 from astport.text import Source, is_identifier, is_string

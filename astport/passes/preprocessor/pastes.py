@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from astport.model import Edit, Fix, Span, codes, display, insert, replace
 from astport.passes.base import Output, Pass, visits
 from astport.passes.file import File
-from astport.passes.preprocessor.pasting import Paste, Piece, first_argument, joined, pastes_in
+from astport.passes.pasting import Paste, Piece, first_argument, joined, pastes_in
 from astport.target.catalog import Status
 from astport.target.catalog.spelling import needs_of, needs_of_hidden_call
 from astport.text import Source
