@@ -86,7 +86,10 @@ class DeclarationParser(ExpressionParser):
                 break
             if template == () and name.arguments:
                 self._specialisation(name)
-            if self.words[self.at] == b"(" and b"typedef" not in head.specifiers and self._is_function(head):
+            if self.words[self.at] == b"(" and b"typedef" in head.specifiers:
+                kind = Type(TypeKind.FUNCTION, "()", inner=kind)
+                self.skip()
+            elif self.words[self.at] == b"(" and self._is_function(head):
                 return self._function(head, name, kind, template)
             found.append(self._variable(head, name, kind, is_first=not found))
             name = None

@@ -177,7 +177,7 @@ class ExpressionParser(Reader, ABC):
         )
 
     def use(self, name: Name, declaration: Declaration | None, *owner: Node) -> NameUse:
-        kind = declaration.type.value if declaration else UNKNOWN
+        kind = declaration.type.value if declaration and declaration.entity is not Entity.TYPE else UNKNOWN
         if owner and owner[0].name in _BUILT_IN_INDEXES:
             kind = builtin("unsigned")
         span, at, role = (

@@ -5,11 +5,12 @@
 #define blockIdx __clang_blockIdx
 #define blockDim __clang_blockDim
 #define gridDim __clang_gridDim
-#include <__clang_cuda_runtime_wrapper.h>
+#include <__clang_cuda_builtin_vars.h>
 #undef threadIdx
 #undef blockIdx
 #undef blockDim
 #undef gridDim
+#include <__clang_cuda_runtime_wrapper.h>
 #undef ASTPORT_IN_PRELUDE
 
 extern const __device__ uint3 threadIdx, blockIdx;

@@ -20,6 +20,7 @@ from astport.tree.nodes import (
     Node,
     OperatorCall,
     constant,
+    descendants,
 )
 
 _DEEPEST = 3  # of calls that are followed, and of loops that are gone through twice
@@ -74,10 +75,19 @@ class _Search:
             case Loop():
                 self._run_all(node.children, bindings, depth + 1)
                 if self._writes and depth < _DEEPEST and node.body:
-                    self.run(node.body, bindings, depth + 1)  # the next round
+                    self._run_next_round(node, node.body, bindings, depth + 1)
             case _:
                 self._run_all(node.children, bindings, depth)
                 self._call(node, bindings, depth)
+
+    def _run_next_round(self, loop: Loop, body: Node, bindings: Bindings, depth: int) -> None:
+        """An index that the loop steps names another element in each round."""
+        steps = (each for each in descendants(loop, OperatorCall) if each.name in (*ASSIGNMENTS, "++", "--"))
+        stepped = {each.children[0].name for each in steps if self._graph.spread(each) is not Spread.UNIFORM}
+        written = self._writes
+        self._writes = {key: each for key, each in written.items() if each.last.name not in stepped - {""}}
+        self.run(body, bindings, depth)
+        self._writes = written
 
     def _run_all(self, nodes: Iterable[Node], bindings: Bindings, depth: int) -> None:
         for node in nodes:

@@ -140,7 +140,8 @@ def _awaited(loop: Loop, graph: CallGraph) -> Node | None:
         (each for each in candidates if LOCK in graph.effects(each) and not _spins_itself(each, graph)), None
     ):
         return lock
-    if not all(_is_idle(each) for each in _statements(loop.body)):
+    is_counted = any(each.name in ("++", "--") for each in tests)
+    if is_counted or not all(_is_idle(each) for each in _statements(loop.body)):
         return None
     polls = (
         each

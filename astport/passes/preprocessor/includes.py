@@ -199,7 +199,8 @@ def _is_too_late(file: File, runtime: Include) -> bool:
         if line.keyword == b"define":
             # A reserved name, or one of ROCm's, is meant for the header.
             is_setting = words[0].startswith(b"_") or is_rocm_name(display(words[0]))
-            if not is_setting and not file.platforms.amd_only(line.span.start):
+            platforms, at = file.platforms, line.span.start
+            if not (is_setting or platforms.amd_only(at) or platforms.windows_only(at)):
                 return True
         elif any(
             word in CUDA_MACROS or file.catalog.has(display(word)) or is_rocm_name(display(word))
