@@ -27,8 +27,8 @@ _BLOCKER, _REVIEW, _NOTE = Severity
 HIP_UNSUPPORTED = _code(
     "HIP_UNSUPPORTED",
     _BLOCKER,
-    "A CUDA name or header has no twin in the target ROCm. astport leaves it as it is.",
-    "Write an AMD path under `#ifdef __HIP_PLATFORM_AMD__`, or supply a twin with --mappings.",
+    "A CUDA name or header has no equivalent in the target ROCm. astport leaves it as it is.",
+    "Write an AMD path under `#ifdef __HIP_PLATFORM_AMD__`, or supply an equivalent with --mappings.",
 )
 ARCH_UNSUPPORTED = _code(
     "ARCH_UNSUPPORTED",
@@ -45,8 +45,8 @@ DEVICE_LAUNCH = _code(
 SIGNATURE_DIFFERS = _code(
     "SIGNATURE_DIFFERS",
     _BLOCKER,
-    "The twin takes other arguments, in a way that no cast can bridge.",
-    "Rewrite the call for the twin; `astport explain NAME` shows both signatures.",
+    "The equivalent takes other arguments, in a way that no cast can bridge.",
+    "Rewrite the call for the equivalent; `astport explain NAME` shows both signatures.",
 )
 INLINE_PTX = _code(
     "INLINE_PTX",
@@ -57,7 +57,7 @@ INLINE_PTX = _code(
 PASTED_NAME = _code(
     "PASTED_NAME",
     _BLOCKER,
-    "A macro pastes CUDA names together, and no one change to the macro gives all their twins.",
+    "A macro pastes CUDA names together, and no one change to the macro gives all their equivalents.",
     "Spell the name out where the macro is used.",
 )
 MIXED_MEANING = _code(
@@ -271,7 +271,7 @@ TWIN_CUDA_LEFT = _code(
     "TWIN_CUDA_LEFT",
     _BLOCKER,
     "A file of the HIP tree uses a CUDA name or header in code that AMD compiles.",
-    "Use its twin, or move the code into a branch for NVIDIA alone.",
+    "Use its HIP name, or move the code into a branch for NVIDIA alone.",
 )
 TWIN_FUNCTION_MISSING = _code(
     "TWIN_FUNCTION_MISSING",

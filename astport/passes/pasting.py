@@ -1,4 +1,4 @@
-"""Works out the names that macros paste together, and how to respell the macros so that they paste twins."""
+"""Works out the names that macros paste together, and how to respell the macros to paste HIP's."""
 
 from __future__ import annotations
 
@@ -113,7 +113,7 @@ def respell(
     catalog: Catalog,
     lookup: Callable[[bytes], Symbol | None],
 ) -> Mapping[Piece, bytes]:
-    """The spelling of each macro's fixed pieces that gives the most twins."""
+    """The spelling of each macro's fixed pieces that gives the most equivalents."""
     used = set(pastes)
     heard = {paste[0] for paste in used}
     guessed = (paste for each in definitions for paste in _possible(each, catalog) if paste[0] not in heard)
@@ -122,9 +122,9 @@ def respell(
         first, last = paste[0], paste[-1]
         symbol = lookup(joined(paste))
         middle = joined(paste[bool(first.macro) : len(paste) - bool(last.macro)])
-        if not (symbol and symbol.twin and middle):
+        if not (symbol and symbol.hip_name and middle):
             continue
-        before, found, after = symbol.twin.encode().partition(middle)
+        before, found, after = symbol.hip_name.encode().partition(middle)
         if found and bool(before) == bool(first.macro) and bool(after) == bool(last.macro):
             votes[first][before] += 1
             votes[last][after] += 1

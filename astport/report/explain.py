@@ -32,14 +32,14 @@ def explain_code(code: Code, terminal: Terminal) -> str:
 
 
 def explain_name(name: str, catalog: Catalog, terminal: Terminal) -> str:
-    """Also answers for a member's bare name, a HIP twin and a pass. An InputError has near matches."""
+    """Also answers for a member's bare name, a HIP name and a pass. An InputError has near matches."""
     name = name.strip().removesuffix("()").strip('<>"').removeprefix("::")
     if not name:
         raise InputError("give a CUDA name, a finding's code or a pass")
     if summary := _pass_summary(name):
         return joined(_card(name, [("pass", summary)], terminal))
     exact = catalog.get(name) or catalog.header(name)
-    symbols = [exact] if exact else catalog.members(name) or list(catalog.with_twin(name))
+    symbols = [exact] if exact else catalog.members(name) or list(catalog.with_hip_name(name))
     if not symbols:
         raise InputError(_unknown(name, catalog))
     cards = (_card(symbol.name, _facts(symbol, catalog), terminal) for symbol in symbols[:_MOST_MATCHES])
@@ -73,15 +73,15 @@ def _facts(symbol: Symbol, catalog: Catalog) -> Iterator[tuple[str, str]]:
     yield "astport", _treatment(symbol, catalog.rocm)
     if symbol.header:
         yield "needs", f"<{symbol.header.strip('<>')}>, which astport includes"
-    if symbol.since and symbol.twin:
+    if symbol.since and symbol.hip_name:
         yield "since", f"ROCm {symbol.since}"
     if code := _FEATURES.get(symbol.feature):
         yield "limit", f"{code.name}: {code.meaning}"
     yield from _declarations("CUDA", symbol.name, symbol.signatures, symbol.declaration)
-    yield from _declarations("HIP", symbol.twin or "", symbol.twin_signatures, symbol.twin_declaration)
-    if symbol.twin_signatures:
+    yield from _declarations("HIP", symbol.hip_name or "", symbol.hip_signatures, symbol.hip_declaration)
+    if symbol.hip_signatures:
         yield "", f"Where a call does not fit, astport adapts it or reports {codes.SIGNATURE_DIFFERS.name}."
-    if advice := symbol.advice or (codes.HIP_UNSUPPORTED.advice if symbol.twin is None else ""):
+    if advice := symbol.advice or (codes.HIP_UNSUPPORTED.advice if symbol.hip_name is None else ""):
         yield "advice", advice
 
 
@@ -97,15 +97,15 @@ def _declarations(
 def _treatment(symbol: Symbol, rocm: str) -> str:
     match symbol.status:
         case Status.UNSUPPORTED:
-            return f"leaves it and reports {codes.HIP_UNSUPPORTED.name}: it has no twin in ROCm {rocm}"
+            return f"leaves it and reports {codes.HIP_UNSUPPORTED.name}: it has no equivalent in ROCm {rocm}"
         case Status.SAME:
             return "leaves it: HIP has the same name"
         case Status.COMPAT:
-            return f"renames it to {symbol.twin}, and includes {COMPAT_FOLDER}/{symbol.compat}"
-        case Status.RENAMED if not symbol.twin:
+            return f"renames it to {symbol.hip_name}, and includes {COMPAT_FOLDER}/{symbol.compat}"
+        case Status.RENAMED if not symbol.hip_name:
             return "drops the include: HIP's runtime header covers it"
         case Status.RENAMED:
-            return f"renames it to {symbol.twin}"
+            return f"renames it to {symbol.hip_name}"
 
 
 def _card(title: str, rows: Iterable[tuple[str, str]], terminal: Terminal) -> Iterator[str]:

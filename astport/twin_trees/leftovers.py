@@ -46,7 +46,7 @@ class Leftovers:
             is_own = os.path.basename(name) in self._own_files
             if (is_own and not include.angled) or include.span.start in source.dead:
                 continue
-            if (symbol := self._catalog.header(name)) and symbol.twin != name:
+            if (symbol := self._catalog.header(name)) and symbol.hip_name != name:
                 yield _finding(source, include.span, symbol)
             elif not is_own and (twin := self._file_twins.get(os.path.basename(name))):
                 message = f"`{name}` is a header of the CUDA tree"
@@ -65,5 +65,5 @@ def _is_cuda_only(symbol: Symbol, role: Role) -> bool:
 
 
 def _finding(source: LiveSource, span: Span, symbol: Symbol) -> Finding:
-    advice = f"Use `{symbol.twin}`." if symbol.twin else symbol.advice
+    advice = f"Use `{symbol.hip_name}`." if symbol.hip_name else symbol.advice
     return source.finding(codes.TWIN_CUDA_LEFT, span, symbol.name, f"`{symbol.name}` is CUDA's", advice)

@@ -70,4 +70,4 @@ class Signatures:
 
     def _find_hip_name(self, word: str) -> str:
         symbol = self._catalog.get(word) if self._catalog.has(word) else None
-        return symbol.twin if symbol and symbol.twin and symbol.kind is not Kind.FUNCTION else word
+        return symbol.hip_name if symbol and symbol.hip_name and symbol.kind is not Kind.FUNCTION else word

@@ -34,15 +34,15 @@ _TITLES = {
     "nccl": "NCCL",
     "other": "Other libraries",
 }
-_COLUMNS = ("Renamed", "Unchanged", "Compat header", "Needs ROCm 7", "No twin")
+_COLUMNS = ("Renamed", "Unchanged", "Compat header", "Needs ROCm 7", "No equivalent")
 _INTRODUCTION = """\
-# What has a twin
+# What has an equivalent
 
 This page is generated from the [catalog](mappings.md), for ROCm 6.4. It counts functions, types,
 enumerators, macros, fields and namespaces, however rarely they are used. For one name, run
 `astport explain NAME`; for your own code, run `astport audit`.
 
-Each twin is declared in ROCm's headers or in a compat header. None was run on an AMD GPU.
+Each equivalent is declared in ROCm's headers or in a compat header. None was run on an AMD GPU.
 """
 
 
@@ -59,14 +59,14 @@ def support_page(catalog: Catalog) -> str:
     lines = [_INTRODUCTION, _line("Library", *_COLUMNS), _line("---", *["---:"] * len(_COLUMNS))]
     for library, title in (_TITLES | {"all": "**All**"}).items():
         lines.append(_line(title, *(f"{counts[library][column]:,}" for column in _COLUMNS)))
-    lines += ["", "## Headers with no twin", "", _line("Headers", "What to do"), _line("---", "---")]
+    lines += ["", "## Headers with no equivalent", "", _line("Headers", "What to do"), _line("---", "---")]
     lines += [_line(_some(headers), advice) for advice, headers in headers_by_advice.items()]
     return "\n".join([*lines, ""])
 
 
 def _column(symbol: Symbol) -> str:
     if symbol.status is Status.UNSUPPORTED:
-        return "Needs ROCm 7" if symbol.since else "No twin"
+        return "Needs ROCm 7" if symbol.since else "No equivalent"
     return {Status.RENAMED: "Renamed", Status.SAME: "Unchanged", Status.COMPAT: "Compat header"}[
         symbol.status
     ]

@@ -31,19 +31,19 @@ CATALOG = Catalog.load()
 )
 def test_twin(name, kind, twin):
     symbol = CATALOG.get(name)
-    assert (symbol.kind, symbol.twin) == (kind, twin)
+    assert (symbol.kind, symbol.hip_name) == (kind, twin)
 
 
-def test_a_name_with_no_twin_has_advice():
+def test_a_name_with_unsupported_has_advice():
     symbol = CATALOG.get("cudaGraphConditionalHandleCreate")
-    assert (symbol.status, symbol.twin) == (Status.UNSUPPORTED, None)
+    assert (symbol.status, symbol.hip_name) == (Status.UNSUPPORTED, None)
     assert "conditional nodes" in symbol.advice
 
 
-def test_a_twin_of_rocm_7_needs_that_target():
+def test_a_hip_header_rocm_7_needs_that_target():
     older, newer = CATALOG.get("cudaLaunchKernelExC"), Catalog.load("7.0.2").get("cudaLaunchKernelExC")
-    assert older.twin is None and "--rocm 7.0" in older.advice
-    assert newer.twin == "hipLaunchKernelExC"
+    assert older.hip_name is None and "--rocm 7.0" in older.advice
+    assert newer.hip_name == "hipLaunchKernelExC"
 
 
 @pytest.mark.parametrize(
@@ -59,7 +59,7 @@ def test_a_twin_of_rocm_7_needs_that_target():
     ],
 )
 def test_header(spelling, twin):
-    assert CATALOG.header(spelling).twin == twin
+    assert CATALOG.header(spelling).hip_name == twin
     assert CATALOG.get(spelling) is None
 
 
@@ -70,11 +70,11 @@ def test_other_headers_have_no_row(spelling):
 
 def test_roc_libraries():
     roc, only_blas = Catalog.load(libs="roc"), Catalog.load(libs="rocblas")
-    assert roc.get("cublasCreate").twin == "rocblas_create_handle"
+    assert roc.get("cublasCreate").hip_name == "rocblas_create_handle"
     assert roc.get("cublasCgemm").compat is None
-    assert roc.header("cublas_v2.h").twin == "rocblas/rocblas.h"
-    assert roc.get("curandGenerator_t").twin == "rocrand_generator"
-    assert only_blas.get("curandGenerator_t").twin == "hiprandGenerator_t"
+    assert roc.header("cublas_v2.h").hip_name == "rocblas/rocblas.h"
+    assert roc.get("curandGenerator_t").hip_name == "rocrand_generator"
+    assert only_blas.get("curandGenerator_t").hip_name == "hiprandGenerator_t"
     with pytest.raises(InputError, match="rocfoo"):
         Catalog.load(libs="rocfoo")
 
@@ -84,21 +84,23 @@ def test_ordinary_words_are_never_flagged_or_renamed():
         clock time index y0 y1 gamma norm std cuda saturate MAJOR_VERSION THREAD_NUM surface"""
     for word in words.split():
         symbol = CATALOG.get(word)
-        assert symbol is None or symbol.twin.removeprefix("astport::") == word
-        assert not [field for field in CATALOG.members(word) if field.kind is Kind.FIELD and not field.twin]
+        assert symbol is None or symbol.hip_name.removeprefix("astport::") == word
+        assert not [
+            field for field in CATALOG.members(word) if field.kind is Kind.FIELD and not field.hip_name
+        ]
 
 
 def test_active_names_are_those_that_need_work():
     assert {b"cudaMalloc", b"cub", b"tex2D", b"sparseCudaArraySupported"} <= CATALOG.active_names
     assert not {b"sinf", b"x", b"std", b"dim3", b"ncclAllReduce"} & CATALOG.active_names
     for symbol in CATALOG:
-        if symbol.kind is not Kind.HEADER and (symbol.status is not Status.SAME or symbol.twin_declaration):
+        if symbol.kind is not Kind.HEADER and (symbol.status is not Status.SAME or symbol.hip_declaration):
             assert symbol.name.rpartition(":")[2].encode() in CATALOG.active_names
 
 
 def test_a_twin_has_signatures_only_where_they_differ():
-    assert CATALOG.get("cudaMemcpy").signatures and not CATALOG.get("cudaMemcpy").twin_signatures
-    (twin,) = CATALOG.get("cublasHgemm").twin_signatures
+    assert CATALOG.get("cudaMemcpy").signatures and not CATALOG.get("cudaMemcpy").hip_signatures
+    (twin,) = CATALOG.get("cublasHgemm").hip_signatures
     assert twin.parameters[:1] + twin.parameters[6:7] == ("hipblasHandle_t", "const hipblasHalf *")
 
 

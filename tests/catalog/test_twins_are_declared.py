@@ -13,7 +13,7 @@ CATALOG = Catalog.load()
 
 def probe(number, symbol):
     """Text that compiles only if the twin is declared."""
-    twin, scope = symbol.twin, symbol.twin.rpartition("::")[0]
+    twin, scope = symbol.hip_name, symbol.hip_name.rpartition("::")[0]
     if symbol.kind is Kind.NAMESPACE:
         return f"namespace probe{number} = {twin};"
     if scope.startswith("hipcub::Device"):
@@ -32,12 +32,16 @@ def compile_probes(tmp_path, headers, symbols, *flags):
 
 
 def from_rocm(symbols):
-    return [symbol for symbol in symbols if symbol.twin and "astport" not in symbol.twin.lower()]
+    return [symbol for symbol in symbols if symbol.hip_name and "astport" not in symbol.hip_name.lower()]
 
 
 def headers_of(catalog, symbols):
     homes = (catalog.header(symbol.declared_in or symbol.name) for symbol in symbols)
-    twins = [home.twin for home in homes if home and home.twin and not re.search(r"\*|/detail/", home.twin)]
+    twins = [
+        home.hip_name
+        for home in homes
+        if home and home.hip_name and not re.search(r"\*|/detail/", home.hip_name)
+    ]
     extras = " ".join(filter(None, (each for symbol in symbols for each in (symbol.header, symbol.compat))))
     return [*twins, *extras.split()]
 
@@ -51,7 +55,7 @@ def test_each_twin_is_declared_in_rocm_6(tmp_path):
 @needs_hip
 def test_each_roc_twin_is_declared(tmp_path):
     roc = Catalog.load(libs="roc")
-    symbols = [symbol for symbol in from_rocm(roc) if symbol.twin.lower().startswith("rocblas")]
+    symbols = [symbol for symbol in from_rocm(roc) if symbol.hip_name.lower().startswith("rocblas")]
     symbols += [symbol for symbol in from_rocm(roc) if symbol.library in ("cusparse", "curand")]
     assert compile_probes(tmp_path, headers_of(roc, symbols), symbols) > 1000
 
@@ -71,7 +75,7 @@ def test_hipify_perls_names_are_translated():
     pairs = read_tables(rocm_path() / "bin" / "hipify-perl").hip
     names = [name for name, twin in pairs.items() if name != twin and twin.encode() in words]
     names = [name for name in names if "cudnn" not in name.lower()]
-    missed = [name for name in names if not (CATALOG.get(name) and CATALOG.get(name).twin)]
+    missed = [name for name in names if not (CATALOG.get(name) and CATALOG.get(name).hip_name)]
     assert len(names) > 4300 and len(missed) <= len(names) // 100, missed
 
 

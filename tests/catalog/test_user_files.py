@@ -20,15 +20,15 @@ def test_rows_are_added_and_overridden(tmp_path):
         "acme/*\tacme_hip/*\n",
     )
     success = catalog.get("cudaSuccess")
-    assert (success.twin, success.header, success.kind) == ("my::ok", "my/status.h", Kind.ENUMERATOR)
+    assert (success.hip_name, success.header, success.kind) == ("my::ok", "my/status.h", Kind.ENUMERATOR)
     assert catalog.get("acmeInit").status is Status.RENAMED and b"acmeInit" in catalog.active_names
-    assert (catalog.get("cudaFree").twin, catalog.get("cudaFree").advice) == (None, "Use the pool.")
-    assert catalog.header("acme/fft/plan.h").twin == "acme_hip/fft/plan.h"
+    assert (catalog.get("cudaFree").hip_name, catalog.get("cudaFree").advice) == (None, "Use the pool.")
+    assert catalog.header("acme/fft/plan.h").hip_name == "acme_hip/fft/plan.h"
 
 
 def test_an_override_forgets_the_old_twins_needs(tmp_path):
     symbol = load(tmp_path, "name\ttwin\ncublasGemmEx\tmy_gemm\n").get("cublasGemmEx")
-    assert (symbol.compat, symbol.twin_signatures) == (None, ())
+    assert (symbol.compat, symbol.hip_signatures) == (None, ())
 
 
 @pytest.mark.parametrize(
@@ -41,7 +41,7 @@ def test_an_override_forgets_the_old_twins_needs(tmp_path):
     ],
 )
 def test_files_as_editors_save_them(tmp_path, content):
-    assert load(tmp_path, content).get("foo").twin == "bar"
+    assert load(tmp_path, content).get("foo").hip_name == "bar"
 
 
 @pytest.mark.parametrize(
@@ -55,7 +55,7 @@ def test_files_as_editors_save_them(tmp_path, content):
         ("name\ttwin\nfoo\tbar()\n", 2, "cannot stand for"),
         ("name\ttwin\nfoo\ta\nfoo\tb\n", 3, "already has a row"),
         ("name\ttwin\tkind\nfoo\tbar\tfunc\n", 2, "unknown kind"),
-        ("name\ttwin\tstatus\nfoo\t\trenamed\n", 2, "needs a twin"),
+        ("name\ttwin\tstatus\nfoo\t\trenamed\n", 2, "needs a `twin`"),
         ("name\ttwin\tsince\nfoo\tbar\tsoon\n", 2, "not a ROCm version"),
         ("name\ttwin\tcompat\nfoo\tbar\t../compat/warp/intrinsics.h\n", 2, "no compat header"),
         (b"name\ttwin\tadvice\nfoo\t\tcaf\xe9\n", 2, "UTF-8"),

@@ -117,7 +117,7 @@ def test_replaced_calls(tmp_path, call, expression, expected):
     assert findings == [("CALL_REPLACED", "trace")] * (call.count("trace(") - call.count(".trace("))
 
 
-def test_a_replaced_call_needs_no_twin_but_needs_its_arguments(tmp_path):
+def test_a_replaced_call_needs_unsupported_but_needs_its_arguments(tmp_path):
     code = "void f() { cudaCtxResetPersistingL2Cache(); cudaFree(0); }"
     profile = '[calls]\ncudaCtxResetPersistingL2Cache = "hipSuccess"\ncudaFree = "release($2)"'
     texts, findings = port(tmp_path, {"a.cu": code}, profile)

@@ -1,5 +1,5 @@
 // The versions of NVIDIA's libraries whose interfaces ROCm 6.4's follow, so that a test such as
-// `#if CUSPARSE_VERSION >= 11000` chooses the branch that the twins fit. ROCm's own version macros
+// `#if CUSPARSE_VERSION >= 11000` chooses the branch that the equivalents fit. ROCm's own version macros
 // count differently.
 #ifndef ASTPORT_LIBRARY_VERSIONS_H
 #define ASTPORT_LIBRARY_VERSIONS_H

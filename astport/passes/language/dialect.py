@@ -199,11 +199,11 @@ def _name_the_pair(file: File, error: ClangError) -> Iterator[Output]:
     if (
         braces
         and pair
-        and pair.twin
+        and pair.hip_name
         and all(each.arguments == error.arguments for each in file.tree.instances(error))
     ):
         yield Fix(
-            "clang cannot tell a pair in braces from a raw one", (insert(braces.at, pair.twin.encode()),)
+            "clang cannot tell a pair in braces from a raw one", (insert(braces.at, pair.hip_name.encode()),)
         )
 
 

@@ -78,12 +78,12 @@ def choose_c_function(file: File, use: NameUse) -> Iterator[Fix]:
         or not written
         or file.is_c
         or file.tree.written(Call, use.at)
-        or not re.fullmatch(_DATA["overloaded-in-hip"], symbol.twin or "")
+        or not re.fullmatch(_DATA["overloaded-in-hip"], symbol.hip_name or "")
     ):
         return
     parent = file.tree.parent(written)
     address = parent if isinstance(parent, OperatorCall) and parent.name == "&" else written
-    plain = (symbol.twin_signatures or symbol.signatures)[0]
+    plain = (symbol.hip_signatures or symbol.signatures)[0]
     pointer = translated(file.catalog, f"{plain.result} (*)({', '.join(plain.parameters)})")
     cast = f"static_cast<{pointer}>(".encode()
     edits: tuple[Edit, ...] = wrap(address.span, cast, b")")
@@ -99,7 +99,7 @@ def choose_c_function(file: File, use: NameUse) -> Iterator[Fix]:
             pass
         case _:
             return
-    yield Fix(f"`{symbol.twin}` has overloads in C++", edits)
+    yield Fix(f"`{symbol.hip_name}` has overloads in C++", edits)
 
 
 PASS = Pass(

@@ -34,7 +34,7 @@ class Adapter:
     def adapt(self) -> Iterator[Fix | Finding]:
         symbol = self._symbol
         candidates = self._overloads_called()
-        hip = symbol.twin_signatures or self._renamed_overloads()
+        hip = symbol.hip_signatures or self._renamed_overloads()
         if self._file.is_c:  # which sees no template, nor the default arguments that come with one
             hip = [each for each in hip if "template" not in each.qualifiers] or hip
             candidates = [each for each in symbol.signatures if each.accepts(len(self._arguments))]
@@ -43,7 +43,7 @@ class Adapter:
             # Where text with no AST leaves several overloads open, the casts suit each of them.
             edits, needs = max(ways, key=lambda way: len(way.edits))
             if edits:
-                yield Fix(f"`{symbol.twin}` takes other arguments than `{symbol.name}`", edits, needs)
+                yield Fix(f"`{symbol.hip_name}` takes other arguments than `{symbol.name}`", edits, needs)
         elif candidates:
             yield self._other_function(candidates[0]) or self._blocker(candidates[0], hip)
 
@@ -129,11 +129,10 @@ class Adapter:
     def _blocker(self, cuda: Signature, hip: Sequence[Signature]) -> Finding:
         symbol, ours = self._symbol, ", ".join(cuda.parameters)
         if len(hip) == 1:
-            message = (
-                f"`{symbol.name}` takes ({ours}), but `{symbol.twin}` takes ({', '.join(hip[0].parameters)})"
-            )
+            theirs = ", ".join(hip[0].parameters)
+            message = f"`{symbol.name}` takes ({ours}), but `{symbol.hip_name}` takes ({theirs})"
         else:
-            message = f"no overload of `{symbol.twin}` takes ({ours})"
+            message = f"no overload of `{symbol.hip_name}` takes ({ours})"
         span = self._file.word_span(self._call.at)
         return self._file.source.finding(codes.SIGNATURE_DIFFERS, span, symbol.name, message)
 

@@ -68,15 +68,17 @@ def _casts(file: File, node: Node, result: Type) -> Iterator[Output]:
 
 def _cast(file: File, need: Need, user: Node) -> Iterator[Output]:
     handle, span = file.catalog.get(need.handle), need.operand.span
-    if handle is None or not handle.twin_declaration:
-        return  # the user's mappings gave it another twin
-    reason = f"`{handle.name}` is an integer, but `{handle.twin}` is a pointer"
+    if handle is None or not handle.hip_declaration:
+        return  # the user's mappings gave it another equivalent
+    reason = f"`{handle.name}` is an integer, but `{handle.hip_name}` is a pointer"
     if span == user.span or not file.is_whole(span):
         message = f"{reason}, and a macro hides where it needs a cast"
         advice = "Write the arithmetic outside the macro, or make the macro a function."
         yield file.source.finding(codes.SIGNATURE_DIFFERS, span, handle.name, message, advice)
     elif need.cast is not Cast.IN_PLACE:
-        target = {Cast.TO_HANDLE: handle.twin, Cast.TO_POINTER: f"{handle.twin}*"}.get(need.cast, _INTEGER)
+        target = {Cast.TO_HANDLE: handle.hip_name, Cast.TO_POINTER: f"{handle.hip_name}*"}.get(
+            need.cast, _INTEGER
+        )
         opening = f"({target})(" if file.is_c else f"reinterpret_cast<{target}>("
         yield Fix(reason, wrap(span, opening.encode(), b")", outer=need.cast is Cast.TO_HANDLE))
     elif not file.is_c:  # C compilers do arithmetic on void*

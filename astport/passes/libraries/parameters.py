@@ -1,4 +1,4 @@
-"""Says what an argument needs when a twin's parameter has another type than CUDA's."""
+"""Says what an argument needs when an equivalent's parameter has another type than CUDA's."""
 
 from __future__ import annotations
 
@@ -44,15 +44,15 @@ class Shape(NamedTuple):
         return f"{'const ' * any(self.const[:1])}{self.base}{'*' * bool(self.const)}{pointers}"
 
 
-def bridges(catalog: Catalog, cuda: Signature, twin: Signature, count: int) -> list[Bridge] | None:
-    """What each of the first `count` arguments needs. None if no cast can give the twin what it takes."""
-    is_deducible = any(is_generic(parameter, twin) for parameter in twin.parameters)
-    if "template" in twin.qualifiers and "template" not in cuda.qualifiers and not is_deducible:
+def bridges(catalog: Catalog, cuda: Signature, hip: Signature, count: int) -> list[Bridge] | None:
+    """What each of the first `count` arguments needs. None if no cast gives HIP what it takes."""
+    is_deducible = any(is_generic(parameter, hip) for parameter in hip.parameters)
+    if "template" in hip.qualifiers and "template" not in cuda.qualifiers and not is_deducible:
         return None
-    if _bridge(catalog, cuda.result, cuda, twin.result, twin) is not Bridge.NOTHING:
+    if _bridge(catalog, cuda.result, cuda, hip.result, hip) is not Bridge.NOTHING:
         return None
-    pairs = zip(cuda.parameters[:count], twin.parameters, strict=False)
-    found = [_bridge(catalog, ours, cuda, theirs, twin) for ours, theirs in pairs]
+    pairs = zip(cuda.parameters[:count], hip.parameters, strict=False)
+    found = [_bridge(catalog, ours, cuda, theirs, hip) for ours, theirs in pairs]
     return None if None in found else list(filter(None, found))
 
 
@@ -62,8 +62,8 @@ def is_generic(parameter: str, signature: Signature) -> bool:
     return not set(names).isdisjoint(_WORD.findall(parameter))
 
 
-def _bridge(catalog: Catalog, given: str, cuda: Signature, wanted: str, twin: Signature) -> Bridge | None:
-    if is_generic(wanted, twin):
+def _bridge(catalog: Catalog, given: str, cuda: Signature, wanted: str, hip: Signature) -> Bridge | None:
+    if is_generic(wanted, hip):
         return Bridge.NOTHING
     ours, theirs = Shape.of(translated(catalog, given) or given), Shape.of(wanted)
     if is_generic(given, cuda):

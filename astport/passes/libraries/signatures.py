@@ -21,10 +21,10 @@ _TYPEDEF_OF_TAG = re.compile(r"typedef ((?:struct|union|enum) \S+) \*?(\w+)$")
 def _differing(file: File, node: NameUse | Call) -> Symbol | None:
     """The function that every instance means, if HIP's may take other arguments."""
     symbol = file.active_symbol([node])
-    if symbol is None or symbol.kind is not Kind.FUNCTION or not symbol.twin:
+    if symbol is None or symbol.kind is not Kind.FUNCTION or not symbol.hip_name:
         return None
     is_fetch = symbol.feature == "texture" and symbol.status is Status.SAME  # templates past comparing
-    differs = (symbol.twin_declaration or LEGACY_MARK in symbol.declaration) and not is_fetch
+    differs = (symbol.hip_declaration or LEGACY_MARK in symbol.declaration) and not is_fetch
     uses = (each for each in file.tree.at(NameUse, node.at) if each.word == node.word)
     return symbol if differs and all(map(file.meaning, uses)) else None
 
@@ -39,7 +39,7 @@ def adapt_call(file: File, call: Call) -> Iterator[Output]:
     lists = [file.arguments(each) for each in instances]
     needs = needs_of_hidden_call(symbol)
     if needs and file.source.template_arguments(token):
-        yield Fix(f"`{symbol.twin}` is no template", (), needs)
+        yield Fix(f"`{symbol.hip_name}` is no template", (), needs)
     elif None not in lists:
         yield from Adapter(file, call, symbol, list(zip(*filter(None, lists), strict=True))).adapt()
     else:
@@ -52,9 +52,11 @@ def adapt_call(file: File, call: Call) -> Iterator[Output]:
         )
         must_change = any(next(Adapter(file, call, symbol, arguments).adapt(), None) for arguments in hidden)
         if needs and (must_change or not call.is_typed):
-            yield Fix(f"`{symbol.twin}` lacks overloads of `{symbol.name}`", (), needs)
+            yield Fix(f"`{symbol.hip_name}` lacks overloads of `{symbol.name}`", (), needs)
         elif must_change:
-            message = f"`{symbol.twin}` takes other arguments than `{symbol.name}`, and a macro hides them"
+            message = (
+                f"`{symbol.hip_name}` takes other arguments than `{symbol.name}`, and a macro hides them"
+            )
             advice = "Write the call out, or give the macro a parameter for each argument."
             yield file.source.finding(codes.SIGNATURE_DIFFERS, span, symbol.name, message, advice)
 
@@ -66,7 +68,7 @@ def _is_value(file: File, offset: int) -> bool:
 
 
 def _takes_halves(file: File, symbol: Symbol) -> bool:
-    return "hipblasHalf" in symbol.twin_declaration and not file.is_c
+    return "hipblasHalf" in symbol.hip_declaration and not file.is_c
 
 
 @visits(NameUse, instances=Instances.FIRST)
@@ -77,9 +79,9 @@ def adapt_value(file: File, use: NameUse) -> Iterator[Fix]:
         return
     if _takes_halves(file, symbol) and file.tree.starting_at(written.span.start):
         edits = wrap(written.span, b"ASTPORT_TAKING_HALVES(", b")")
-        yield Fix(f"`{symbol.twin}` takes halves as integers", edits, ("libraries/blas_half_pointers.h",))
+        yield Fix(f"`{symbol.hip_name}` takes halves as integers", edits, ("libraries/blas_half_pointers.h",))
     elif not use.is_typed and (needs := needs_of_hidden_call(symbol)):
-        yield Fix(f"`{symbol.twin}` lacks overloads of `{symbol.name}`", (), needs)
+        yield Fix(f"`{symbol.hip_name}` lacks overloads of `{symbol.name}`", (), needs)
 
 
 @visits(NameUse, instances=Instances.FIRST, in_hip_paths=True)
@@ -90,7 +92,7 @@ def retag(file: File, use: NameUse) -> Iterator[Fix]:
         symbol
         and written
         and written.role is Role.TAGGED
-        and (found := _TYPEDEF_OF_TAG.match(symbol.twin_declaration))
+        and (found := _TYPEDEF_OF_TAG.match(symbol.hip_declaration))
     ):
         tag, name = found.groups()
         span = Span(file.source.starts[file.source.token_at(written.span.start) - 1], written.span.end)
@@ -100,10 +102,10 @@ def retag(file: File, use: NameUse) -> Iterator[Fix]:
 
 @visits(Source, in_hip_paths=True)
 def add_implied_headers(file: File, source: Source) -> Iterator[Fix]:
-    """cublas_v2.h declares `half` too, and its twin does not. A header's users may rely on that."""
+    """cublas_v2.h declares `half` too, and its equivalent does not. A header's users may rely on that."""
     includes = [each for each in source.includes if each.name not in file.context.project_includes]
     headers = [(each, file.catalog.header(display(each.name))) for each in includes]
-    present = {header.twin if header else display(each.name) for each, header in headers}
+    present = {header.hip_name if header else display(each.name) for each, header in headers}
     for include, header in headers:
         if header is None or header.header is None or file.is_c:
             continue
@@ -111,17 +113,19 @@ def add_implied_headers(file: File, source: Source) -> Iterator[Fix]:
             if lacking not in present and (not file.context.is_unit or _uses_names_of(file, lacking)):
                 present.add(lacking)
                 line = insert(include.directive.span.start, f"#include <{lacking}>".encode() + source.newline)
-                yield Fix(f"`{header.name}` brings in the types of {lacking}, and its twin does not", (line,))
+                yield Fix(
+                    f"`{header.name}` brings in the types of {lacking}, and its equivalent does not", (line,)
+                )
 
 
 def _uses_names_of(file: File, hip_header: str) -> bool:
     symbols = filter(None, (file.catalog.get(display(word)) for word in file.source.index))
     homes = filter(None, (file.catalog.header(symbol.declared_in) for symbol in symbols))
-    return any(home.twin == hip_header for home in homes)
+    return any(home.hip_name == hip_header for home in homes)
 
 
 PASS = Pass(
     "signatures",
-    "Adapts calls to twins that take other arguments",
+    "Adapts calls to equivalents that take other arguments",
     (retag, adapt_call, adapt_value, add_implied_headers),
 )

@@ -60,7 +60,7 @@ def mend_status(file: File, use: NameUse) -> Iterator[Output]:
     elif (
         isinstance(user, OperatorCall)
         and user.name in ("==", "!=")
-        and not symbol.twin
+        and not symbol.hip_name
         and re.match(_DATA["enumerations"], symbol.declaration)
     ):
         # No status is -1, so it can stand for one that HIP never returns.
@@ -113,7 +113,7 @@ def _losers(file: File, switch: Branch) -> dict[Node, Label]:
 
     def rank(label: Label) -> tuple[int, float]:
         return len(conditionals(label)), -SequenceMatcher(
-            None, label.symbol.name.lower(), (label.symbol.twin or "").lower()
+            None, label.symbol.name.lower(), (label.symbol.hip_name or "").lower()
         ).ratio()
 
     inner = {
@@ -124,9 +124,9 @@ def _losers(file: File, switch: Branch) -> dict[Node, Label]:
     }
     by_value: dict[str, list[Label]] = {}
     for use in descendants(switch, NameUse):
-        if use not in inner and (label := _label(file, use)) and label.symbol.twin:
-            value = (label.symbol.twin_declaration or label.symbol.declaration).partition(" = ")[2]
-            by_value.setdefault(value or label.symbol.twin, []).append(label)
+        if use not in inner and (label := _label(file, use)) and label.symbol.hip_name:
+            value = (label.symbol.hip_declaration or label.symbol.declaration).partition(" = ")[2]
+            by_value.setdefault(value or label.symbol.hip_name, []).append(label)
     losers = {}
     for labels in (each for each in by_value.values() if len(each) > 1):
         kept: list[Label] = []
@@ -147,7 +147,7 @@ def _losers(file: File, switch: Branch) -> dict[Node, Label]:
 
 
 def _give_way(file: File, label: Label, winner: Label) -> Iterator[Output]:
-    yield _disable(file, label, f"the same as {winner.symbol.twin} in HIP")
+    yield _disable(file, label, f"the same as {winner.symbol.hip_name} in HIP")
     between = Span(*sorted((label.case.at, winner.case.at)))
     if not all(
         isinstance(each, Case) for each in (label.case, winner.case, *file.tree.statements_in(between))
@@ -166,7 +166,7 @@ def _ported(kind: Type, catalog: Catalog) -> str:
     if kind.named(["CUdeviceptr"]):
         return "void*"
     symbols = (catalog.get(name) for name in (*kind.aliases, kind.name) if catalog.has(name))
-    if hip_name := next((each.twin for each in symbols if each and each.status is Status.RENAMED), None):
+    if hip_name := next((each.hip_name for each in symbols if each and each.status is Status.RENAMED), None):
         return hip_name
     if kind.inner and kind.kind is not TypeKind.FUNCTION:
         return (

@@ -52,7 +52,7 @@ def _judge(file: File, name: str) -> tuple[str, Severity] | None:
     symbol = file.catalog.get(name) or file.catalog.get(name.removesuffix("_v2"))
     if symbol is None or symbol.status is Status.SAME or symbol.kind is Kind.NAMESPACE:
         return None
-    advice = f"The AMD build needs `{symbol.twin}` here." if symbol.status is Status.RENAMED else ""
+    advice = f"The AMD build needs `{symbol.hip_name}` here." if symbol.status is Status.RENAMED else ""
     return advice, Severity.BLOCKER if symbol.compat is None else Severity.REVIEW
 
 

@@ -31,24 +31,26 @@ def rename(file: File, use: NameUse) -> Iterator[Output]:
         or _is_meant_for_hip(file, written, symbol)
     ):
         return
-    if symbol.twin is None:
+    if symbol.hip_name is None:
         yield from _unsupported(file, written, symbol)
         return
-    span, text = _new_spelling(file, written, symbol, symbol.twin)
+    span, text = _new_spelling(file, written, symbol, symbol.hip_name)
     needs = needs_of(symbol)
     if file.text(span) == text.encode() or symbol.status is Status.SAME:
         yield from [Fix(f"`{symbol.name}` needs a header under HIP", (), needs)] if needs else []
     elif "::" in text and written.role in _FOR_THE_PREPROCESSOR:
         return  # a qualified name cannot be defined or tested
     elif "::" in text and file.context.languages == ("c",) and not file.source.branch_at(span.start):
-        message = f"`{symbol.name}` has no twin in ROCm {file.catalog.rocm}, and astport's is for C++"
+        message = f"`{symbol.name}` has no equivalent in ROCm {file.catalog.rocm}, and astport's is for C++"
         yield file.source.finding(
             codes.HIP_UNSUPPORTED, span, symbol.name, message, "Compile this file as C++."
         )
     else:
-        yield Fix(f"`{symbol.name}` is `{symbol.twin}` in HIP", (replace(span, text.encode()),), needs)
+        yield Fix(f"`{symbol.name}` is `{symbol.hip_name}` in HIP", (replace(span, text.encode()),), needs)
         if symbol.kind is not Kind.NAMESPACE and is_shared and not all(map(file.meaning, instances)):
-            message = f"the project overloads `{symbol.name}`; this call now goes to `{symbol.twin}` alone"
+            message = (
+                f"the project overloads `{symbol.name}`; this call now goes to `{symbol.hip_name}` alone"
+            )
             yield file.source.finding(codes.OWN_OVERLOAD, span, symbol.name, message)
 
 
@@ -84,7 +86,7 @@ def _new_spelling(file: File, use: NameUse, symbol: Symbol, hip_name: str) -> tu
     scope = symbol.name.rpartition("::")[0]
     hip_scope, _, last = hip_name.rpartition("::")
     renamed_scope = file.catalog.get(scope) if scope else None
-    if symbol.kind is not Kind.FIELD and hip_scope != ((renamed_scope and renamed_scope.twin) or scope):
+    if symbol.kind is not Kind.FIELD and hip_scope != ((renamed_scope and renamed_scope.hip_name) or scope):
         start = file.source.token_at(use.span.start)
         start += file.source.words[start] == b"::"
         return Span(
@@ -110,8 +112,8 @@ def _unsupported(file: File, use: NameUse, symbol: Symbol) -> Iterator[Output]:
         message = f"HIP does not define `{symbol.name}`, so this condition reads it as 0"
         yield source.finding(codes.VERSION_TEST, span, symbol.name, message, symbol.advice)
     elif use.role not in _FOR_THE_PREPROCESSOR:
-        message = f"`{symbol.name}` has no twin in ROCm {file.catalog.rocm}"
+        message = f"`{symbol.name}` has no equivalent in ROCm {file.catalog.rocm}"
         yield source.finding(codes.HIP_UNSUPPORTED, span, symbol.name, message, symbol.advice)
 
 
-PASS = Pass("names", "Renames CUDA's names to their HIP twins", (rename,))
+PASS = Pass("names", "Renames CUDA's names to HIP's", (rename,))

@@ -99,9 +99,13 @@ def _is_primary(expression: bytes) -> bool:
 def respell_includes(file: File, source: Source) -> Iterator[Fix]:
     for include in source.includes:
         name, inside = display(include.name), Span(include.span.start + 1, include.span.end - 1)
-        twin = file.profile.include_twin(name)
-        if twin != name and include.name not in file.context.project_includes and not file.is_claimed(inside):
-            yield Fix(f"`{name}` is `{twin}` by the profile", (replace(inside, twin.encode()),))
+        hip_name = file.profile.hip_include(name)
+        if (
+            hip_name != name
+            and include.name not in file.context.project_includes
+            and not file.is_claimed(inside)
+        ):
+            yield Fix(f"`{name}` is `{hip_name}` by the profile", (replace(inside, hip_name.encode()),))
 
 
 @visits(Token, named_by=lambda target: map(bytes.decode, target.profile.old_names), in_hip_paths=True)

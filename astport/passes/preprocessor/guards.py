@@ -55,9 +55,9 @@ def keep_header_test(file: File, use: NameUse) -> Iterator[Fix]:
     else:
         name = BEHAVIOUR["guards"]["library-guards"].get(symbol.library, "")
         guard = file.catalog.get(name) if _is_defined_test(file, written) else None
-    if guard and guard.twin:
-        reason = f"`{symbol.name}` shows that a CUDA header is included; `{guard.twin}` shows its twin"
-        yield Fix(reason, (replace(file.word_span(use.at), guard.twin.encode()),))
+    if guard and guard.hip_name:
+        reason = f"`{symbol.name}` shows that a CUDA header is included; `{guard.hip_name}` shows its twin"
+        yield Fix(reason, (replace(file.word_span(use.at), guard.hip_name.encode()),))
 
 
 def _is_defined_test(file: File, written: NameUse) -> bool:

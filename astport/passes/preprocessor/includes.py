@@ -1,4 +1,4 @@
-"""Swaps toolkit headers for their twins, and adds the headers that the port needs: once, in a valid place."""
+"""Swaps toolkit headers for HIP's, and adds the headers that the port needs: once, in a valid place."""
 
 from __future__ import annotations
 
@@ -36,18 +36,18 @@ def swap_headers(file: File, source: Source) -> Iterator[Output]:
         )
     for include in (each for each in source.includes if not file.is_claimed(each.span)):
         symbol = _toolkit_header(file, include)
-        twin = _twin(file, include)
+        hip_name = _ported_header(file, include)
         branch = source.branch_at(include.span.start)
         if symbol and symbol.status is Status.UNSUPPORTED:
-            yield _no_twin(file, include.span, symbol)
-        elif symbol and twin != _spelled(include):
-            if any(_encloses(outer, branch) for outer in present.get(twin, ())):
-                yield Fix(f"{twin} is included already", (_removal(source, include),))
+            yield _unsupported(file, include.span, symbol)
+        elif symbol and hip_name != _spelled(include):
+            if any(_encloses(outer, branch) for outer in present.get(hip_name, ())):
+                yield Fix(f"{hip_name} is included already", (_removal(source, include),))
             else:
-                text = twin if include.angled or symbol.compat else f'"{twin[1:-1]}"'
-                fix = Fix(f"`{symbol.name}` is {twin} in HIP", (replace(include.span, text.encode()),))
+                text = hip_name if include.angled or symbol.compat else f'"{hip_name[1:-1]}"'
+                fix = Fix(f"`{symbol.name}` is {hip_name} in HIP", (replace(include.span, text.encode()),))
                 yield fix._replace(needs=(symbol.compat,) if symbol.compat else ())
-        present.setdefault(twin, []).append(branch)
+        present.setdefault(hip_name, []).append(branch)
     yield from _named_elsewhere(file)
 
 
@@ -79,16 +79,16 @@ def _named_elsewhere(file: File) -> Iterator[Output]:
         symbol = None if name in file.context.project_includes else file.catalog.header(display(name))
         if symbol is None or file.platforms.amd_only(span.start):
             continue
-        if symbol.twin is None:
+        if symbol.hip_name is None:
             if tokens in defined:
-                yield _no_twin(file, span, symbol)
-        elif (twin := _twin_of(file, symbol)) != f"<{display(name)}>":
+                yield _unsupported(file, span, symbol)
+        elif (hip_name := _hip_header(file, symbol)) != f"<{display(name)}>":
             needs = (symbol.compat,) if symbol.compat else ()
-            yield Fix(f"`{symbol.name}` is {twin} in HIP", (replace(span, twin.encode()),), needs)
+            yield Fix(f"`{symbol.name}` is {hip_name} in HIP", (replace(span, hip_name.encode()),), needs)
 
 
-def _no_twin(file: File, span: Span, header: Symbol) -> Finding:
-    message = f"`{header.name}` has no twin in ROCm {file.catalog.rocm}"
+def _unsupported(file: File, span: Span, header: Symbol) -> Finding:
+    message = f"`{header.name}` has no equivalent in ROCm {file.catalog.rocm}"
     return file.source.finding(codes.HIP_UNSUPPORTED, span, header.name, message, header.advice)
 
 
@@ -104,11 +104,11 @@ def add_needed(file: File, fixes: Sequence[Fix]) -> Iterator[Fix]:
                 first_use[need] = min(offset, first_use.get(need, offset))
     for include in source.includes:
         if source.branch_at(include.span.start) is None:
-            twin = _twin(file, include)
+            hip_name = _ported_header(file, include)
             first_use = {
                 need: at
                 for need, at in first_use.items()
-                if _spell(file, need) != twin or at < include.span.start
+                if _spell(file, need) != hip_name or at < include.span.start
             }
     if first_use:
         headers = [_spell(file, need) for need in sorted(first_use)]
@@ -158,18 +158,18 @@ def _spell(file: File, need: str) -> str:
     return need if need.startswith("<") else f'"{file.context.compat_folder}/{need}"'
 
 
-def _twin(file: File, include: Include) -> str:
+def _ported_header(file: File, include: Include) -> str:
     """The header that the port has in this include's place."""
     if moved := _moved(include):
         return _spell(file, moved)
     symbol = _toolkit_header(file, include)
-    return _spelled(include) if symbol is None or symbol.twin is None else _twin_of(file, symbol)
+    return _spelled(include) if symbol is None or symbol.hip_name is None else _hip_header(file, symbol)
 
 
-def _twin_of(file: File, header: Symbol) -> str:
+def _hip_header(file: File, header: Symbol) -> str:
     if header.compat:
         return _spell(file, header.compat)
-    return f"<{header.twin}>" if header.twin else RUNTIME
+    return f"<{header.hip_name}>" if header.hip_name else RUNTIME
 
 
 def _lacks_runtime(file: File) -> bool:
@@ -183,7 +183,7 @@ def _lacks_runtime(file: File) -> bool:
             or include.name in file.context.project_includes
         ):
             break
-        if _twin(file, include) == RUNTIME and source.branch_at(include.span.start) is None:
+        if _ported_header(file, include) == RUNTIME and source.branch_at(include.span.start) is None:
             return _is_too_late(file, include)
         is_standard = b"/" not in include.name.removeprefix(b"sys/")
         if not is_standard and not _toolkit_header(file, include):

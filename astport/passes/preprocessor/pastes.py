@@ -37,22 +37,22 @@ def _respelled(file: File, token: int, word: bytes) -> Edit:
 
 
 def _renamed(file: File, piece: Piece) -> bytes:
-    """An argument that a macro also uses as it is gets its twin from the `names` pass."""
+    """An argument that a macro also uses as it is gets its equivalent from the `names` pass."""
     uses = () if piece.macro else file.tree.at(NameUse, file.source.starts[piece.position])
     symbol = file.active_symbol(uses) if uses else None
-    return symbol.twin.encode() if symbol and symbol.twin else piece.word
+    return symbol.hip_name.encode() if symbol and symbol.hip_name else piece.word
 
 
 def _at_use(file: File, name: bytes, ported: Paste) -> Iterator[Output]:
-    """Where the ported macro would not give the twin, an argument is changed to make up for it."""
+    """Where the ported macro would not give the equivalent, an argument is changed to make up for it."""
     source, text, result = file.source, display(name), joined(ported)
     span = source.span(first_argument(ported))
     symbol = None if (text, True) in file.context.declared else file.catalog.get(text)
     if symbol and symbol.status is Status.UNSUPPORTED:
-        message = f"the macro pastes `{text}`, which has no twin in ROCm {file.catalog.rocm}"
+        message = f"the macro pastes `{text}`, which has no equivalent in ROCm {file.catalog.rocm}"
         yield source.finding(codes.HIP_UNSUPPORTED, span, text, message, symbol.advice)
         return
-    wanted = symbol.twin.encode() if symbol and symbol.twin else name
+    wanted = symbol.hip_name.encode() if symbol and symbol.hip_name else name
     needs = (*needs_of(symbol), *needs_of_hidden_call(symbol)) if symbol else ()
     reason = f"`{text}` is `{display(wanted)}` in HIP"
     if wanted == result:

@@ -1,4 +1,4 @@
-"""What is known about each CUDA name and header: its HIP twin, or what to do without one."""
+"""What is known about each CUDA name and header: its HIP equivalent, or what to do without one."""
 
 from astport.model.paths import MAPPINGS
 from astport.target.catalog.catalog import Catalog

@@ -15,7 +15,7 @@ from astport.target.catalog.table import Row, Table, is_header, parse_version
 
 _COMPAT = MAPPINGS / "compat"
 _ROC = MAPPINGS / "roc"
-# What a later layer's row keeps of an earlier one: the facts about CUDA, not those about the old twin.
+# What a later layer's row keeps of an earlier one: the facts about CUDA, not those about the old equivalent.
 _CUDA_COLUMNS = ("kind", "declared_in", "declaration")
 
 
@@ -54,8 +54,8 @@ class Catalog:
         folder = spelling
         while folder := folder.rpartition("/")[0]:
             if family := self._lookup(f"{folder}/*"):
-                twin = family.twin and family.twin.replace("*", spelling[len(folder) + 1 :])
-                return replace(family, name=spelling, twin=twin)
+                hip_name = family.hip_name and family.hip_name.replace("*", spelling[len(folder) + 1 :])
+                return replace(family, name=spelling, hip_name=hip_name)
         return None
 
     def members(self, last_component: str) -> tuple[Symbol, ...]:
@@ -80,9 +80,11 @@ class Catalog:
         last = [name.rpartition(":")[2] for name in names if "." not in name and "/" not in name]
         return frozenset(" ".join(last).encode().split())
 
-    def with_twin(self, twin: str) -> Iterator[Symbol]:
+    def with_hip_name(self, hip_name: str) -> Iterator[Symbol]:
         """The symbols that become this name."""
-        return (symbol for symbol in self.mentioning(twin.rpartition("::")[2]) if symbol.twin == twin)
+        return (
+            symbol for symbol in self.mentioning(hip_name.rpartition("::")[2]) if symbol.hip_name == hip_name
+        )
 
     def mentioning(self, *words: str) -> Iterator[Symbol]:
         """The symbols whose rows hold one of these words. Only those rows are resolved."""
@@ -91,8 +93,8 @@ class Catalog:
         return filter(None, map(self._lookup, names))
 
     def is_hip_name(self, name: str) -> bool:
-        """Whether this is the twin of some CUDA name, and no CUDA name itself."""
-        return name in self._twins and name not in self._names
+        """Whether this is the equivalent of some CUDA name, and no CUDA name itself."""
+        return name in self._hip_names and name not in self._names
 
     def suggest(self, name: str) -> list[str]:
         """Up to five names that look like this one, the likeliest first."""
@@ -119,7 +121,7 @@ class Catalog:
         return by_last_component
 
     @cached_property
-    def _twins(self) -> set[str]:
+    def _hip_names(self) -> set[str]:
         rows = (table.row(name) for table in self._tables for name in table.lines)
         return {row["twin"] for row in rows if "twin" in row and row.get("kind") != Kind.FIELD}
 
@@ -151,17 +153,17 @@ class Catalog:
         name = row["name"]
         status = Status(row.get("status") or _implied_status(row))
         kind = Kind.HEADER if is_header(name) else Kind(row.get("kind", Kind.FUNCTION))
-        twin = self._unchanged(name, kind) if status is Status.SAME else row.get("twin", "")
+        hip_name = self._unchanged(name, kind) if status is Status.SAME else row.get("twin", "")
         since, advice = row.get("since"), row.get("advice", "")
         if since and parse_version(since) > self._version and status is not Status.UNSUPPORTED:
             status = Status.UNSUPPORTED
-            advice = f"ROCm {since} has {twin}: target it with --rocm {since}. {advice}".rstrip()
+            advice = f"ROCm {since} has {hip_name}: target it with --rocm {since}. {advice}".rstrip()
         supported = status is not Status.UNSUPPORTED
         return Symbol(
             name=name,
             kind=kind,
             library=library,
-            twin=twin if supported else None,
+            hip_name=hip_name if supported else None,
             status=status,
             compat=row.get("compat") if supported else None,
             header=row.get("header") if supported else None,
@@ -170,16 +172,16 @@ class Catalog:
             advice=advice,
             declared_in=row.get("declared_in", ""),
             declaration=row.get("declaration", ""),
-            twin_declaration=row.get("twin_declaration", "") if supported else "",
+            hip_declaration=row.get("twin_declaration", "") if supported else "",
         )
 
     def _unchanged(self, name: str, kind: Kind) -> str:
-        """The twin of a name that keeps its spelling, in a namespace that may not."""
+        """The equivalent of a name that keeps its spelling, in a namespace that may not."""
         scope, _, member = name.rpartition("::")
         if not scope or kind is Kind.FIELD:
             return member
         owner = self._lookup(scope)
-        return f"{owner.twin}::{member}" if owner and owner.twin else name
+        return f"{owner.hip_name}::{member}" if owner and owner.hip_name else name
 
 
 def _implied_status(row: Row) -> Status:
@@ -192,7 +194,7 @@ def _implied_status(row: Row) -> Status:
 
 def _is_inert(line: str) -> bool:
     """Whether a generated row asks for nothing: HIP has the name as it is, everywhere."""
-    # After the status: no twin, since, compat, header or feature. Then two cells about CUDA alone.
+    # After the status: no equivalent, since, compat, header or feature. Then two cells about CUDA alone.
     _, plain, rest = line.partition("\tsame\t\t\t\t\t\t")
     return bool(plain) and rest.count("\t") < 2
 

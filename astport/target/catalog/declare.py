@@ -46,13 +46,13 @@ def stand_in_headers(catalog: Catalog) -> dict[str, str]:
 
 
 def _groups(symbols: Sequence[Symbol]) -> list[list[Symbol]]:
-    """Headers that share a twin share one text, as they will after the port."""
+    """Headers that share an equivalent share one text, as they will after the port."""
     homes = {symbol.declared_in for symbol in symbols}
     groups = defaultdict(list)
     for header in symbols:
         if header.kind is Kind.HEADER and (header.name in homes or header.declaration):
-            alone = header.name in _RIVALS or not header.twin
-            groups[header.name if alone else header.twin].append(header)
+            alone = header.name in _RIVALS or not header.hip_name
+            groups[header.name if alone else header.hip_name].append(header)
     return list(groups.values())
 
 

@@ -16,28 +16,28 @@ def is_rocm_name(name: str) -> bool:
 
 
 def needs_of(symbol: Symbol) -> tuple[str, ...]:
-    """The headers that a twin needs, in the form of `Fix.needs`."""
+    """The headers that an equivalent needs, in the form of `Fix.needs`."""
     return tuple(filter(None, (symbol.header and f"<{symbol.header}>", symbol.compat)))
 
 
 def needs_of_hidden_call(symbol: Symbol) -> tuple[str, ...]:
-    """The header that gives a twin CUDA's overloads, for a call whose arguments cannot be edited."""
+    """The header that gives an equivalent CUDA's overloads, for a call whose arguments cannot be edited."""
     return (
         ("runtime/cxx_overloads.h",) if symbol.name in BEHAVIOUR["signatures"]["overloaded-by-compat"] else ()
     )
 
 
 def translated(catalog: Catalog, text: str) -> str | None:
-    """A type or a macro's value with HIP's names. None if it holds a name that has no twin."""
+    """A type or a macro's value with HIP's names. None if it holds a name that has no equivalent."""
     symbols = {name: catalog.get(name) or _scope_of(catalog, name) for name in _NAME.findall(text)}
     if any(symbol and symbol.status is Status.UNSUPPORTED for symbol in symbols.values()):
         return None
 
-    def twin(found: re.Match[str]) -> str:
+    def hip_name(found: re.Match[str]) -> str:
         symbol = symbols[found[0]]
-        return symbol.twin + found[0][len(symbol.name) :] if symbol and symbol.twin else found[0]
+        return symbol.hip_name + found[0][len(symbol.name) :] if symbol and symbol.hip_name else found[0]
 
-    return _NAME.sub(twin, text)
+    return _NAME.sub(hip_name, text)
 
 
 def _scope_of(catalog: Catalog, name: str) -> Symbol | None:

@@ -34,16 +34,16 @@ class Symbol:
     """Qualified if a member (`cub::BlockReduce`, `cudaDeviceProp::major`); a header as it is included."""
     kind: Kind
     library: str
-    twin: str | None
-    """None if unsupported. Qualified like the name, except that a field's twin is the bare field name.
-    A header whose twin is "" is dropped, because the runtime header covers it."""
+    hip_name: str | None
+    """None if unsupported. Qualified like the name, except that a field's equivalent is the bare field name.
+    A header whose equivalent is "" is dropped, because the runtime header covers it."""
     status: Status
     compat: str | None = None
-    """The file in `astport/compat` that supplies the twin."""
+    """The file in `astport/compat` that supplies the equivalent."""
     header: str | None = None
-    """A HIP header that the twin needs, and that the twin of `declared_in` does not bring in."""
+    """A HIP header that the equivalent needs, and that the equivalent of `declared_in` does not bring in."""
     since: str | None = None
-    """The first ROCm that has the twin, if later than 6.4."""
+    """The first ROCm that has the equivalent, if later than 6.4."""
     feature: str = ""
     """What the hardware must have: "texture" or "device-launch"."""
     advice: str = ""
@@ -51,14 +51,14 @@ class Symbol:
     """The CUDA header that declares the name."""
     declaration: str = ""
     """A function's overloads, a type's definition, or a constant's value."""
-    twin_declaration: str = ""
-    """The same for the twin, only where it differs by more than renaming."""
+    hip_declaration: str = ""
+    """The same for the equivalent, only where it differs by more than renaming."""
 
     @property
     def signatures(self) -> tuple[Signature, ...]:
         return parse_overloads(self.declaration) if self.kind is Kind.FUNCTION else ()
 
     @property
-    def twin_signatures(self) -> tuple[Signature, ...]:
-        """Empty unless the twin's overloads differ from `signatures` by more than renaming."""
-        return parse_overloads(self.twin_declaration) if self.kind is Kind.FUNCTION else ()
+    def hip_signatures(self) -> tuple[Signature, ...]:
+        """Empty unless the equivalent's overloads differ from `signatures` by more than renaming."""
+        return parse_overloads(self.hip_declaration) if self.kind is Kind.FUNCTION else ()

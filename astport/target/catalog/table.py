@@ -118,22 +118,22 @@ def _mistake_in_heading(columns: list[str]) -> str:
 
 
 def _mistakes_in_row(row: Row) -> Iterator[str]:
-    name, twin, kind, status = (row.get(column, "") for column in ("name", "twin", "kind", "status"))
+    name, hip_name, kind, status = (row.get(column, "") for column in ("name", "twin", "kind", "status"))
     form = _HEADER if is_header(name) else _IDENTIFIER
     if not form.fullmatch(name):
         yield f"{name!r} is neither a C++ name nor a header; cells are separated by tabs"
-    if twin and not form.fullmatch(twin):
-        yield f"{twin!r} cannot stand for {name}"
+    if hip_name and not form.fullmatch(hip_name):
+        yield f"{hip_name!r} cannot stand for {name}"
     if kind and kind not in list(Kind):
         yield f"unknown kind {kind!r}; the kinds are {', '.join(Kind)}"
     if kind and (kind == Kind.HEADER) != is_header(name):
         yield f"{name} cannot be of kind {kind}; a header's name, and no other, has a dot or a slash"
     if status and status not in list(Status):
         yield f"unknown status {status!r}; the statuses are {', '.join(Status)}"
-    if twin and status == Status.UNSUPPORTED:
-        yield f"{name} has a twin, so it cannot be unsupported"
-    if not twin and status in (Status.RENAMED, Status.COMPAT) and not is_header(name):
-        yield f"{name} is {status}, so it needs a twin"
+    if hip_name and status == Status.UNSUPPORTED:
+        yield f"{name} has a `twin`, so it cannot be unsupported"
+    if not hip_name and status in (Status.RENAMED, Status.COMPAT) and not is_header(name):
+        yield f"{name} is {status}, so it needs a `twin`"
     if status == Status.COMPAT and not row.get("compat"):
         yield f"{name} has the status compat, so it needs a compat header"
     if row.get("compat") and row["compat"] not in _compat_headers():

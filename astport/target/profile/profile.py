@@ -30,7 +30,7 @@ class Profile:
     calls: Mapping[str, str] = field(default_factory=dict)
     substitutions: Mapping[str, str] = field(default_factory=dict)  # from hipify_torch's custom maps
     includes: Mapping[str, str] = field(default_factory=dict)
-    renamed_includes: tuple[str, ...] = ()  # globs; these headers' twins are named by `naming`
+    renamed_includes: tuple[str, ...] = ()  # globs; these headers' equivalents are named by `naming`
     runtime_words: tuple[str, ...] = ()  # a header that has one gets the runtime header
     hardware_widths: tuple[str, ...] = ()  # names that stand for the hardware's warp width
     fence: tuple[str, ...] = ()
@@ -49,8 +49,8 @@ class Profile:
     def is_harmless(self, error: str) -> bool:
         return any(fnmatchcase(error, glob) for glob in self.harmless_errors)
 
-    def include_twin(self, name: str) -> str:
-        """The twin of a header that is not the project's, as an #include spells both."""
+    def hip_include(self, name: str) -> str:
+        """The equivalent of a header that is not the project's, as an #include spells both."""
         if name in self.includes:
             return self.includes[name]
         if self.naming and any(fnmatchcase(name, glob) for glob in self.renamed_includes):
@@ -69,10 +69,12 @@ class Profile:
     @cached_property
     def rivals(self) -> dict[bytes, frozenset[bytes]]:
         """For each plain name that is renamed: its new name, and the others that get the same."""
-        by_twin: dict[str, set[bytes]] = {}
+        by_new_name: dict[str, set[bytes]] = {}
         for old, new in self.renames.items():
-            by_twin.setdefault(new, {new.encode()}).add(old.encode())
-        return {old.encode(): frozenset(by_twin[new] - {old.encode()}) for old, new in self.renames.items()}
+            by_new_name.setdefault(new, {new.encode()}).add(old.encode())
+        return {
+            old.encode(): frozenset(by_new_name[new] - {old.encode()}) for old, new in self.renames.items()
+        }
 
     @cached_property
     def watched(self) -> frozenset[bytes]:
