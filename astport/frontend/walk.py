@@ -371,9 +371,10 @@ class Walk:
         for callee in parts[:2]:
             is_infix = isinstance(callee, NameUse) and callee.role is Role.USE
             if isinstance(callee, NameUse) and is_infix and (found := _OPERATOR.fullmatch(callee.word)):
-                return self._operation(
-                    cursor, found[1], tuple(each for each in parts if each is not callee), callee
-                )
+                operands = [each for each in parts if each is not callee]
+                if found[1] == "=" and operands[-1].type.is_number and operands[0].type.name in self._watch.types:
+                    operands[-1] = self._converted(cursor, operands[-1], cursors[-1])
+                return self._operation(cursor, found[1], tuple(operands), callee)
         callee = parts[0]
         if not isinstance(callee, NameUse) or callee not in self._callees:
             return self._make(Call, cursor, parts, name=callee.name if isinstance(callee, NameUse) else "")

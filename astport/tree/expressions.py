@@ -162,7 +162,9 @@ class ExpressionParser(Reader, ABC):
         word = self.words[self.at]
         if word in (b"(", b"{") and (kind := self.known_type(name)):
             return self._construction(name.first, kind)
-        if word == b"{" and self.words[name.first - 1] not in (b"", b";", b"{", b"}"):
+        # At a statement's start it may be a macro before a block.
+        is_inside = self.words[name.first - 1] not in (b"", b";", b"{", b"}")
+        if word == b"{" and (is_inside or b";" not in self.words[self.at : self.partner[self.at]]):
             return self._construction(name.first, self.named_type(name))
         declaration = self.scopes.lookup(name.text, self.starts[name.last]) or self._macro(name)
         return self.use(name, declaration)

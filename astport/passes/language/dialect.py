@@ -11,7 +11,7 @@ from astport.passes.base import Claim, Instances, Output, Pass, Token, visits
 from astport.passes.file import File
 from astport.text import Source, is_identifier, is_string
 from astport.tree.nodes import Call, ClangError, ErrorKind, Function, InitList, NameUse, Variable, descendants
-from astport.tree.types import STANDARD_TYPES
+from astport.tree.types import STANDARD_TYPES, UNKNOWN, TypeKind
 
 _AFTER_A_QUOTE = re.compile(rb'"[A-Za-z_]')
 _STANDARD_SUFFIXES = (b"s", b"sv")
@@ -65,6 +65,18 @@ def move_alignment(file: File, variable: Variable) -> Iterator[Output]:
         yield Claim(alignment, only_errors=True)
 
 
+@visits(Source, in_hip_paths=True)
+def mark_dependent_templates(file: File, source: Source) -> Iterator[Output]:
+    """clang's errors do not show them all: the first keeps it from instantiating the rest."""
+    for call in _template_calls(file):
+        owner = next(iter(call.children[0].children), None)
+        scope = None if owner else file.tree.scopes.lookup(call.name.partition(":")[0], call.at)
+        kind = owner.type if owner else scope.type if scope else UNKNOWN
+        if any(part.kind is TypeKind.PARAMETER for part in kind.parts()):
+            yield _with_template(call.at)
+            yield Claim(call.span, only_errors=True)
+
+
 @visits(ClangError, instances=Instances.MAY_DIFFER)
 def repair(file: File, error: ClangError) -> Iterator[Output]:
     outputs = list(_REPAIRS[error.kind](file, error)) if error.kind in _REPAIRS and _is_cxx(file) else []
@@ -87,35 +99,36 @@ def _add_spaces(file: File, error: ClangError) -> Iterator[Output]:
 
 
 def _add_keyword(file: File, error: ClangError) -> Iterator[Output]:
-    """clang offers a fix-it for most of these. Where it does not, the error is at the name."""
+    """clang offers a fix-it for most of these. Where it does not, the error is where the name starts."""
     keyword = error.arguments[0]
-    yield Fix(
-        f"a dependent name needs `{keyword}`", error.fix_its or (insert(error.at, f"{keyword} ".encode()),)
-    )
+    if error.fix_its:
+        yield Fix(f"a dependent name needs `{keyword}`", error.fix_its)
+    elif keyword == "typename":
+        yield Fix("a dependent name needs `typename`", (insert(error.at, b"typename "),))
+    else:
+        yield from list(_add_template(file, error)) or [_with_template(error.at)]
 
 
 def _add_template(file: File, error: ClangError) -> Iterator[Output]:
     """clang takes `b.get<2>(x)` for two comparisons, and complains only of the instantiation."""
+    calls = (each for each in _template_calls(file) if each.span.start <= error.at <= each.at)
+    if call := min(calls, key=lambda each: each.at, default=None):
+        yield _with_template(call.at)
+        yield Claim(call.span, only_errors=True)
+
+
+def _template_calls(file: File) -> Iterator[Call]:
+    """The calls in templates of a member that has template arguments, and no `template` before it."""
     source = file.source
-    starts = (
-        node for at in (error.at, *_qualifier_starts(file, error.at)) for node in file.tree.starting_at(at)
-    )
-    for call in (
-        each
-        for node in starts
-        for each in descendants(node, Call)
-        if each.at >= error.at and each.context.is_template
-    ):
+    for call in file.tree.every(Call) if source.find(b"template") else ():
         token = source.token_at(call.at)
-        if source.template_arguments(token) and source.words[token - 1] in (b".", b"->", b"::"):
-            yield Fix("a dependent name needs `template`", (insert(call.at, b"template "),))
-            yield Claim(call.span, only_errors=True)
-            return
+        is_member = call.context.is_template and source.words[token - 1] in (b".", b"->", b"::")
+        if is_member and source.template_arguments(token):
+            yield call
 
 
-def _qualifier_starts(file: File, offset: int) -> Iterator[int]:
-    """Where the calls that are named at an offset start."""
-    return (each.span.start for each in file.tree.every(Call) if each.at == offset)
+def _with_template(offset: int) -> Fix:
+    return Fix("a dependent name needs `template`", (insert(offset, b"template "),))
 
 
 def _drop_template(file: File, error: ClangError) -> Iterator[Output]:
@@ -275,5 +288,5 @@ _REPAIRS: dict[ErrorKind, Callable[[File, ClangError], Iterator[Output]]] = {
 PASS = Pass(
     "dialect",
     "Repairs what nvcc accepts and clang rejects",
-    (drop_register, space_literals, move_alignment, repair),
+    (drop_register, space_literals, move_alignment, mark_dependent_templates, repair),
 )

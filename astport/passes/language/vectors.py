@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from astport.model import Edit, Fix, Span, codes, insert, replace, wrap
+from astport.model import Edit, Finding, Fix, Span, codes, insert, replace, wrap
 from astport.passes.base import Instances, Output, Pass, visits
 from astport.passes.file import File
 from astport.target.behaviour import VECTORS
@@ -18,12 +18,15 @@ _REASON = "HIP's vector types take all of their values, or none"
 @visits(InitList, instances=Instances.FIRST)
 def complete_list(file: File, braces: InitList) -> Iterator[Output]:
     written, instances = file.tree.syntax(braces), file.tree.instances(braces)
-    if written is None or not written.slots:
-        return
     forms = {_form(file, each) for each in instances if not (each.is_typed and each.type.is_dependent)}
     if all(vector is None and not runs for vector, runs in forms):
         return
     span = file.word_span(braces.at)
+    if written is None:
+        yield _hidden(file, span)
+        return
+    if not written.slots:
+        return
     if len(written.slots) == 1 and isinstance(zero := written.children[0], Literal) and zero.value == 0:
         yield Fix(_REASON, (Edit(span.end, written.span.end - 1, b""),))
         return
@@ -40,10 +43,13 @@ def complete_list(file: File, braces: InitList) -> Iterator[Output]:
     elif not any(runs for _, runs in forms) and not any(written.designators):
         yield Fix(_REASON, tuple(_through_helper(file, written)), ("vectors/braced.h",))
     else:
-        message = f"{_REASON}, and a macro or a template hides which values fill which vector"
-        yield file.source.finding(
-            codes.SIGNATURE_DIFFERS, span, "{}", message, "Write every value out, in braces for each vector."
-        )
+        yield _hidden(file, span)
+
+
+def _hidden(file: File, span: Span) -> Finding:
+    message = f"{_REASON}, and a macro or a template hides which values fill which vector"
+    advice = "Write every value out, in braces for each vector."
+    return file.source.finding(codes.SIGNATURE_DIFFERS, span, "{}", message, advice)
 
 
 def _form(file: File, braces: InitList) -> tuple[str | None, tuple[Run, ...]]:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from astport.model import Fix, codes, replace
+from astport.model import Fix, codes, insert, replace
 from astport.passes.base import Claim, Instances, Output, Pass, Token, visits
 from astport.passes.file import File
+from astport.target.behaviour import BEHAVIOUR
 from astport.tree.nodes import NameUse, Variable
 
-_POLLING = ("cuda::barrier", "cuda::pipeline_shared_state")
+_DATA = BEHAVIOUR["libcudacxx"]
 
 
 # A row for it in the catalog would have the walk enter every statement with a `std`.
@@ -22,7 +23,17 @@ def rename_std(file: File, token: Token) -> Iterator[Fix]:
         yield Fix("ROCm has no libcu++", (edit,), ("libcudacxx/std.h",))
 
 
-@visits(NameUse, *_POLLING, instances=Instances.FIRST)
+@visits(Token, *_DATA["replaced"])
+def qualify_replaced(file: File, token: Token) -> Iterator[Fix]:
+    """After `using namespace cuda::std`, the name would mean both the stand-in's and the C++ library's."""
+    source, scopes = file.source, file.tree.scopes
+    is_unqualified = source.is_compiled(token.index) and source.before(token.index) not in (b"::", b".", b"->")
+    is_own = token.at in scopes.by_offset or scopes.lookup(token.name, token.at)
+    if "cuda::std" in scopes.used_namespaces and is_unqualified and not is_own:
+        yield Fix(f"`{token.name}` would be ambiguous", (insert(token.at, b"astport::cuda_std::"),))
+
+
+@visits(NameUse, *_DATA["polling"], instances=Instances.FIRST)
 def report_polling(file: File, use: NameUse) -> Iterator[Output]:
     symbol, written = file.symbol(use), file.tree.syntax(use)
     if symbol and symbol.compat and written:
@@ -48,4 +59,4 @@ def allow_shared(file: File, variable: Variable) -> Iterator[Claim]:
             yield Claim(file.word_span(variable.at), only_errors=True)
 
 
-PASS = Pass("libcudacxx", "Ports libcu++'s cuda::std", (rename_std, report_polling, allow_shared))
+PASS = Pass("libcudacxx", "Ports libcu++'s cuda::std", (rename_std, qualify_replaced, report_polling, allow_shared))
