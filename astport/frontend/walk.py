@@ -360,9 +360,8 @@ class Walk:
         if target._kind_id == Kind.CONVERSION_FUNCTION.value and parts and parts[0].children:
             return self._converted(cursor, parts[0].children[0], cursor)
         if target._kind_id == Kind.CONSTRUCTOR.value or not parts:
-            if (len(parts) == 1 and not parts[0].type.is_number) or (
-                len(parts) == 1 and self._types.of(cursor).name in self._watch.types
-            ):
+            is_watched = self._types.of(cursor).name in self._watch.types
+            if len(parts) == 1 and (is_watched or not parts[0].type.is_number):
                 return self._converted(cursor, parts[0], lib.clang_Cursor_getArgument(cursor, 0))
             declaration = self._declarations.describe(target) if parts else None
             return self._make(
@@ -372,7 +371,11 @@ class Walk:
             is_infix = isinstance(callee, NameUse) and callee.role is Role.USE
             if isinstance(callee, NameUse) and is_infix and (found := _OPERATOR.fullmatch(callee.word)):
                 operands = [each for each in parts if each is not callee]
-                if found[1] == "=" and operands[-1].type.is_number and operands[0].type.name in self._watch.types:
+                if (
+                    found[1] == "="
+                    and operands[-1].type.is_number
+                    and operands[0].type.name in self._watch.types
+                ):
                     operands[-1] = self._converted(cursor, operands[-1], cursors[-1])
                 return self._operation(cursor, found[1], tuple(operands), callee)
         callee = parts[0]

@@ -158,4 +158,4 @@ def _offset_of(output: Output) -> int | None:
 
 
 def _backed(output: Output, is_typed: bool) -> Output:
-    return output._replace(typed=is_typed) if isinstance(output, Fix) else output
+    return output._replace(typed=False) if isinstance(output, Fix) and not is_typed else output

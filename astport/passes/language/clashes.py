@@ -77,7 +77,9 @@ def report_leaked_type(file: File, token: Token) -> Iterator[Finding]:
     if not (file.is_cuda and own and own.is_global and own.name == token.name):
         return
     builtin = _DATA["leaked-types"][token.name]
-    may_be_same = builtin and (own.type.name == builtin or not file.is_known(own.type) or own.type.is_dependent)
+    may_be_same = builtin and (
+        own.type.name == builtin or not file.is_known(own.type) or own.type.is_dependent
+    )
     if own.entity is not Entity.MACRO and not (own.entity is Entity.TYPE and may_be_same):
         message = f"HIP's runtime header declares a global `{token.name}` too"
         yield file.source.finding(codes.NAME_COLLISION, token.span, token.name, message, "Rename yours.")

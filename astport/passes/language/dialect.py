@@ -73,7 +73,7 @@ def mark_dependent_templates(file: File, source: Source) -> Iterator[Output]:
         scope = None if owner else file.tree.scopes.lookup(call.name.partition(":")[0], call.at)
         kind = owner.type if owner else scope.type if scope else UNKNOWN
         if any(part.kind is TypeKind.PARAMETER for part in kind.parts()):
-            yield _with_template(call.at)
+            yield _with_template(call.at)._replace(typed=False)
             yield Claim(call.span, only_errors=True)
 
 

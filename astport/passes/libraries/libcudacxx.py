@@ -27,7 +27,11 @@ def rename_std(file: File, token: Token) -> Iterator[Fix]:
 def qualify_replaced(file: File, token: Token) -> Iterator[Fix]:
     """After `using namespace cuda::std`, the name would mean both the stand-in's and the C++ library's."""
     source, scopes = file.source, file.tree.scopes
-    is_unqualified = source.is_compiled(token.index) and source.before(token.index) not in (b"::", b".", b"->")
+    is_unqualified = source.is_compiled(token.index) and source.before(token.index) not in (
+        b"::",
+        b".",
+        b"->",
+    )
     is_own = token.at in scopes.by_offset or scopes.lookup(token.name, token.at)
     if "cuda::std" in scopes.used_namespaces and is_unqualified and not is_own:
         yield Fix(f"`{token.name}` would be ambiguous", (insert(token.at, b"astport::cuda_std::"),))
@@ -59,4 +63,6 @@ def allow_shared(file: File, variable: Variable) -> Iterator[Claim]:
             yield Claim(file.word_span(variable.at), only_errors=True)
 
 
-PASS = Pass("libcudacxx", "Ports libcu++'s cuda::std", (rename_std, qualify_replaced, report_polling, allow_shared))
+PASS = Pass(
+    "libcudacxx", "Ports libcu++'s cuda::std", (rename_std, qualify_replaced, report_polling, allow_shared)
+)
