@@ -91,6 +91,7 @@ class Parser:
             session.analysis_key,
             self._requests.environment(unit),
             self._requests.flags(unit),
+            sorted(self._requests.repeated[unit]),
             unit.command.sm,
             files,
             found,

@@ -38,6 +38,7 @@ class Requests:
         self._resolver = resolver
         self._scans = scans
         self._read: dict[Unit, frozenset[str]] = {}  # the files whose function bodies it parses
+        self.repeated: dict[Unit, frozenset[str]] = {}  # the headers that an earlier unit walks
         self._file_text = cache(self._read_file_text)
         self._restored = cache(self._restore)
         self.environment = cache(self._environment)
@@ -55,16 +56,20 @@ class Requests:
                     definitions[word.encode("latin-1")].add(kind)
             headers = filter(None, map(self._session.target.catalog.header, unit.reach.always))
             libraries = frozenset(each.library for each in headers) | {"runtime"}
-            read, instantiates = {unit.source}, self._instantiates(unit)
+            read, repeated, instantiates = {unit.source}, set(), self._instantiates(unit)
+            enters_all = self._enters_all(unit)
             for path, scan in scans.items():
                 used = frozenset().union(*(definitions[name] for name in definitions.keys() & scan.words))
                 configuration = (path, self.environment(unit), unit.command.macros, used)
-                needs = (configuration, scan.has_cuda and libraries, scan.has_cuda and self._enters_all(unit))
+                is_cuda = scan.has_cuda or not _DEVICE_WORDS.isdisjoint(scan.words)
+                needs = (configuration, is_cuda and (libraries, enters_all, unit.command.sm))
                 is_instantiated = instantiates and scan.has_cuda and b"template" in scan.words
                 if needs not in seen or is_instantiated or not _DEVICE_WORDS.isdisjoint(scan.words):
                     read.add(path)
+                if needs in seen and path != unit.source:
+                    repeated.add(path)
                 seen.add(needs)
-            self._read[unit] = frozenset(read)
+            self._read[unit], self.repeated[unit] = frozenset(read), frozenset(repeated)
 
     def _enters_all(self, unit: Unit) -> bool:
         words = self._session.interests.walks_all
@@ -142,6 +147,7 @@ class Requests:
             instantiate=self._instantiates(unit),
             record_macros=not interests.sites.isdisjoint(defined),
             walked_whole=self._read[unit] if self._enters_all(unit) else frozenset(),
+            repeated=self.repeated[unit],
             aliases=frozenset(filter(macros.callee, macros.by_name)),
             spaces=dict(spaces),
         )

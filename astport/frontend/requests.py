@@ -50,6 +50,7 @@ class UnitRequest(NamedTuple):
     instantiate: bool  # function templates too
     record_macros: bool  # which is slow, and needed only if the project defines a watched name
     walked_whole: frozenset[str]  # the files whose host statements are walked even if they hold no site
+    repeated: frozenset[str]  # the headers that another unit walks in the same configuration
     aliases: frozenset[bytes]  # the macros that are only another name for a function
     spaces: dict[bytes, frozenset[str]]  # the words and macros that give an execution space
 

@@ -36,6 +36,7 @@ from astport.frontend.libclang import (
     operator_symbol,
     overloads,
     referenced,
+    spelling,
     variable_initialiser,
 )
 from astport.frontend.places import Anchor, Places, word_at
@@ -111,6 +112,8 @@ class Walk:
         self._context = Context()
         self._enters_all = False
         self._callees: dict[Node, tuple[Anchor, Cursor]] = {}
+        self._deferred: defaultdict[str, list[tuple[Cursor, Context]]] = defaultdict(list)  # by name
+        self._called: set[str] = set()
         self._statement: Cursor = None
         self._caller: Cursor = declarations.unit.cursor
         groups: Iterable[tuple[Iterable[int], Callable[[Cursor], Node | None]]] = (
@@ -137,6 +140,11 @@ class Walk:
 
     def run(self) -> None:
         self._scope(self._declarations.unit.cursor)
+        while self._called:
+            for cursor, context in self._deferred.pop(self._called.pop(), ()):
+                self._context = context
+                self._places.enter(cursor)
+                self._node(cursor)
         self._builders.clear()  # so that no cycle keeps the parse in memory
 
     def _node(self, cursor: Cursor) -> Node | None:
@@ -182,9 +190,24 @@ class Walk:
                 path = self._places.file.path
                 self._context = inner if inner.path == path else (inner := inner._replace(path=path))
                 self._enters_all = self._context.on_device or path in self._request.walked_whole
+                if child._kind_id in FUNCTIONS and not is_specialisation(child) and self._is_put_off(child):
+                    continue
                 if self._is_entered(child) or self._is_for_watched_types(child):
                     self._node(child)
         self._context, self._enters_all = outer, enters_all
+
+    def _is_put_off(self, function: Cursor) -> bool:
+        """A header's device function that another unit walks is needed only if this unit's code calls it."""
+        is_definition = lib.clang_isCursorDefinition(function)
+        if is_definition and self._context.path not in self._request.repeated:
+            return False
+        start, sites = self._places.sites_in(function)
+        self.live[self._context.path].append(start)
+        if sites and is_definition and any(each._kind_id in SPACES for each in children(function)):
+            self._declared(function)
+            self._deferred[spelling(function)].append((function, self._context))
+            return True
+        return not sites
 
     def _is_entered(self, cursor: Cursor) -> bool:
         if self._enters_all and self._context.on_device:
@@ -307,12 +330,14 @@ class Walk:
             # A member of a dependent type has no declaration, and libclang does not tell its name.
             words = _WORDS.findall(self._places.file.text[span.start : span.end].partition(b"<")[0])
             name = words[-1].decode("latin-1") if words else ""
+            self._called.add(name)
             return NameUse(span, span.end - len(name), self._context, kind, parts, name, None, role)
         declaration = self._declarations.describe(target)
         anchor, name = self._spelling(cursor, declaration.name)
         node = NameUse(span, anchor[1], self._context, kind, parts[:1], name, declaration, role)
         if declaration.entity is Entity.FUNCTION:
             self._callees[node] = anchor, cursor
+            self._called.add(node.word)
         return self._list_at(anchor, node) if is_resolved and self._declarations.is_watched(target) else node
 
     def _literal(self, cursor: Cursor) -> Node:

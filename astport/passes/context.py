@@ -28,9 +28,10 @@ class WidthUse(NamedTuple):
 
     span: Span
     name: str
-    is_compiled: bool  # the port compiles it without a switch of the project's
+    is_compiled: bool = True  # the port compiles it without a switch of the project's
     is_certain: bool = True  # false for a constant 64, until a use shows that it is a warp's width
     has_32: bool = False  # another branch gives that constant the value 32
+    is_local: bool = False  # it is a function's variable, so all its uses are in sight
 
 
 class Overload(NamedTuple):

@@ -49,7 +49,9 @@ def choose_warp_widths(index: Index, chosen: str | None, read: Callable[[str], b
                 if not (use.is_certain and use.name in own)
             ]
             has_warps = any(not WARP_WORDS.isdisjoint(index.scans[each].words) for each in files)
-            evidence[path] = tuple(use for use in uses if use.is_certain or (use.has_32 and has_warps))
+            evidence[path] = tuple(
+                use for use in uses if use.is_certain or (use.has_32 and has_warps and not use.is_local)
+            )
     if chosen:
         return WarpWidths(frozenset(index.units if chosen == "native" else ()), evidence)
     wide = {

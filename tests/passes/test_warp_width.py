@@ -54,6 +54,17 @@ def test_a_constant_64_counts_by_its_use_and_not_by_its_name(is_native, definiti
 
 
 @pytest.mark.parametrize(
+    "on_amd_alone",
+    [
+        "#ifdef __GFX9__\n#define N 64\n#else\n#define N 32\n#endif",
+        "#define N 64\n#define DOWN(v, n) __shfl_down(v, n)",
+    ],
+)
+def test_64_for_32_is_a_width_by_the_gpus_family_or_beside_a_bare_shuffle(is_native, on_amd_alone):
+    assert is_native(BOTH_WIDTHS.format(on_amd_alone, "#define N 32") + "__device__ int sums[1024 / N];\n")
+
+
+@pytest.mark.parametrize(
     "code",
     [
         "#define WARP_SIZE 32",

@@ -45,7 +45,8 @@ def test_arguments_are_split_as_a_compiler_would(expression, count):
 
 
 def test_every_branch_and_macro_body_is_read():
-    text = "#define RUN(k) k<<<1, 2>>>(0)\nvoid f() {\n#if A\nif (a) {\n#else\nif (b) { k<<<3, 4, 5>>>();\n#endif\n}}"
+    text = "#define RUN(k) k<<<1, 2>>>(0)\nvoid f() {\n"
+    text += "#if A\nif (a) {\n#else\nif (b) { k<<<3, 4, 5>>>();\n#endif\n}}"
     assert sorted(len(each.configuration) for each in nodes(text, Launch)) == [2, 3]
 
 

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import NamedTuple
 
-from astport.model import Span
+from astport.model import Span, display
 from astport.passes.call_graph import TAKE_A_MASK, WARP, CallGraph, Spread, is_external, key_of
 from astport.passes.context import WidthUse
 from astport.passes.platforms import Platforms
 from astport.target.behaviour import BEHAVIOUR
 from astport.target.profile import Profile
+from astport.text import Source
 from astport.text.conditions import integer_value
 from astport.text.macros import Macros
 from astport.tree.nodes import (
@@ -55,81 +57,74 @@ def shuffle_of(node: Node) -> Shuffle | None:
 
 def width_uses(platforms: Platforms, profile: Profile, parse: Callable[[], Syntax]) -> list[WidthUse]:
     """Where a file's own AMD code may take a warp to be a whole wavefront. It has no AST under CUDA."""
-    source, found = platforms.source, list[WidthUse]()
-
-    def use(span: Span, name: str, *, is_certain: bool = True, has_32: bool = False) -> WidthUse:
-        return WidthUse(span, name, not platforms.waits_for_a_switch(span.start), is_certain, has_32)
-
-    for name in (*_DATA["hardware-widths"], *profile.hardware_widths):
-        word, qualifiers = name.rpartition(":")[2], 2 * name.count("::")
-        tokens = (
-            each
-            for each in source.find(word.encode())
-            if b"".join(source.words[each - qualifiers : each + 1]) == name.encode()
-        )
-        found += (use(source.span(token), word) for token in tokens)
+    source = platforms.source
+    found = list(_named(source, (*_DATA["hardware-widths"], *profile.hardware_widths)))
     if platforms.has_hip_paths:
         syntax = parse()
-        in_hip = [
-            use(source.span(token), source.words[token].decode())
-            for token in source.find(*map(str.encode, _DATA["hip-widths"]))
-        ]
-        in_hip += (
-            use(source.span(source.token_at(call.at)), call.word)
-            for call in _wavefront_wide(platforms, syntax)
+        calls = (source.token_at(each.at) for each in _wavefront_wide(platforms, syntax))
+        in_hip = (
+            *_named(source, _DATA["hip-widths"]),
+            *(WidthUse(source.span(token), display(source.words[token])) for token in calls),
+            *_constants_of_64(platforms, syntax),
         )
-        for name, values in _constants(platforms, syntax).items():
-            has_32 = any(value == WARP for value, _ in values)
-            in_hip += (
-                use(span, name, is_certain=False, has_32=has_32)
-                for value, span in values
-                if value == _WAVEFRONT
-            )
         found += (each for each in in_hip if platforms.amd_only(each.span.start))
-    return sorted(each for each in found if not platforms.nvidia_only(each.span.start))
+    return sorted(
+        each._replace(is_compiled=not platforms.waits_for_a_switch(each.span.start))
+        for each in found
+        if not platforms.nvidia_only(each.span.start)
+    )
+
+
+def _named(source: Source, names: Iterable[str]) -> Iterator[WidthUse]:
+    for name in names:
+        word, qualifiers = name.rpartition(":")[2], 2 * name.count("::")
+        for token in source.find(word.encode()):
+            if b"".join(source.words[token - qualifiers : token + 1]) == name.encode():
+                yield WidthUse(source.span(token), word)
 
 
 def _wavefront_wide(platforms: Platforms, syntax: Syntax) -> Iterator[Call]:
     """The calls that span a wavefront, as nothing in their block or macro cuts it in halves."""
     branch_at = platforms.source.branch_at
     for root in syntax.roots:
-        nodes = list(walk(root))
-        starts = {
-            each.at: constant(each.children[0])
-            for each in nodes
-            if isinstance(each, Variable) and each.children
-        }
-        for call in (each for each in nodes if isinstance(each, Call) and platforms.amd_only(each.at)):
-            shuffle = shuffle_of(call)
+        variables = (each for each in descendants(root, Variable) if each.children)
+        initial = {each.at: constant(each.children[0]) for each in variables}
+        for call in (each for each in descendants(root, Call) if platforms.amd_only(each.at)):
+            shuffle, is_wide = shuffle_of(call), False
             if shuffle and shuffle.width:
                 is_wide = constant(shuffle.width) == _WAVEFRONT
-            elif (
-                shuffle and call.word not in _BROADCASTS
-            ):  # a shorter step gives the same sums at either width
-                names = descendants(shuffle.lane, NameUse)
-                is_wide = WARP in (
-                    constant(shuffle.lane),
-                    *(starts.get(each.declaration.at) for each in names if each.declaration),
-                )
+            elif shuffle and call.word not in _BROADCASTS:
+                # A shorter step gives the same sums at either width.
+                names = (each.declaration for each in descendants(shuffle.lane, NameUse))
+                is_wide = WARP in (constant(shuffle.lane), *(initial.get(each.at) for each in names if each))
             elif shuffle or call.word in _DATA["wavefront-functions"]:
-                block = next(
-                    (
-                        each
-                        for each in reversed(nodes)
-                        if isinstance(each, Block) and each.span.holds(call.at)
-                    ),
-                    root,
-                )
-                beside = (
-                    each
-                    for each in walk(block)
-                    if not each.children and branch_at(each.at) is branch_at(call.at)
-                )
-                is_wide = {WARP - 1, WARP}.isdisjoint(map(constant, beside))
-            else:
-                continue
+                *_, block = root, *(each for each in descendants(root, Block) if each.span.holds(call.at))
+                leaves = (each for each in walk(block) if not each.children)
+                beside = (constant(each) for each in leaves if branch_at(each.at) is branch_at(call.at))
+                is_wide = {WARP - 1, WARP}.isdisjoint(beside)
             if is_wide:
                 yield call
+
+
+def _constants_of_64(platforms: Platforms, syntax: Syntax) -> Iterator[WidthUse]:
+    """One that is 32 elsewhere is a width if the GPU's family chooses it, or if shuffles have no width."""
+    shuffles = (
+        shuffle_of(each) for root in syntax.roots for each in walk(root) if platforms.amd_only(each.at)
+    )
+    has_bare_shuffle = any(each and each.width is None for each in shuffles)
+    local = {
+        each.name
+        for each in syntax.listed
+        if isinstance(each, Variable) and each.declaration and not each.declaration.is_global
+    }
+    for name, values in _constants(platforms, syntax).items():
+        has_32 = any(value == WARP for value, _ in values)
+        for span in (span for value, span in values if value == _WAVEFRONT):
+            branch = platforms.source.branch_at(span.start)
+            tested = map(display, platforms.tested(branch.group) if branch else ())
+            is_by_family = any(re.fullmatch(_DATA["gpu-families"], word) for word in tested)
+            is_certain = has_32 and name not in local and (has_bare_shuffle or is_by_family)
+            yield WidthUse(span, name, is_certain=is_certain, has_32=has_32, is_local=name in local)
 
 
 def _constants(platforms: Platforms, syntax: Syntax) -> dict[str, list[tuple[int | None, Span]]]:

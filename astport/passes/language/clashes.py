@@ -40,7 +40,7 @@ def prefer_own(file: File, function: Function) -> Iterator[Fix]:
 
 @visits(Function, *_ATOMICS, instances=Instances.FIRST)
 def prefer_own_template(file: File, function: Function) -> Iterator[Fix]:
-    """A template loses to any plain function of HIP's, so each instantiation gets a plain one that calls it."""
+    """A template loses to any plain function of HIP's, so each instantiation gets a plain forwarder."""
     written, forwarders = file.tree.syntax(function), set()
     if not (written and written.body and len(written.template or ()) == 1) or function.is_member:
         return
