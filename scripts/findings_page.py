@@ -1,4 +1,4 @@
-"""Writes docs/findings.md from astport/codes.py: `python -m scripts.findings_page`."""
+"""Writes docs/findings.md from astport/model/codes.py: `python -m scripts.findings_page`."""
 
 from pathlib import Path
 
@@ -25,7 +25,7 @@ void* symbol = dlsym(library, "cudaMemcpy");
 
 To accept all of today's findings, use a [baseline](commands.md#baselines).
 
-This page is generated from `astport/codes.py` by `python -m scripts.findings_page`.
+This page is generated from `astport/model/codes.py` by `python -m scripts.findings_page`.
 """
 
 
