@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from astport.analysis.index import Index
 from astport.analysis.units import Unit
+from astport.model.plan import COMPAT_FOLDER
 from astport.passes.context import WidthUse
 from astport.passes.device.warp_width import WARP_WORDS, WidthFlow
 from astport.text import Source
@@ -33,7 +34,8 @@ def choose_warp_widths(index: Index, chosen: str | None, read: Callable[[str], b
 
     evidence = {}
     for path, scan in index.scans.items():
-        if scan.width_uses and chosen != "native":
+        # After a port in place, the units reach the compat headers, which serve either width.
+        if scan.width_uses and chosen != "native" and f"/{COMPAT_FOLDER}/" not in path:
             files = dict.fromkeys(
                 each
                 for unit in index.units

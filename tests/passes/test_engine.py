@@ -54,6 +54,9 @@ def test_a_source_ported_in_place_follows_the_compat_headers_to_their_folders(tm
     (tmp_path / "a.cu").write_text(
         f'#include <hip/hip_runtime.h>\n#include "astport_compat/warp_size.h"\n{code}'
     )
+    (tmp_path / "astport_compat").mkdir()
+    (tmp_path / "astport_compat/warp_size.h").write_text("#define WAVEFRONT __AMDGCN_WAVEFRONT_SIZE\n")
     plan = astport.plan(tmp_path, layout="in-place")
+    assert b"ASTPORT_NATIVE_WARP" not in plan.files[0].ported
     assert b'#include "astport_compat/warp/size.h"\n' in plan.files[0].ported
     assert tmp_path / "astport_compat/warp/size.h" in plan.generated
