@@ -68,6 +68,7 @@ from astport.tree.types import UNKNOWN, TypeKind
 _CONFIGURATION_CALLS = ("__cudaPushCallConfiguration", "cudaConfigureCall")
 _OPERATOR = re.compile(r"operator(\W+)")
 _EXPLICIT_SPECIALISATION = re.compile(rb"template\s*<\s*>")
+_FOLD = re.compile(rb"\s*([-+*/%&|^]+)\s*\.\.\.\s*\1\s*")  # libclang does not expose a fold expression
 _WORDS = re.compile(rb"\w+")
 _LONGEST_PLAIN_TABLE = 1000  # bytes; the numbers of a longer one get no nodes
 _DECLARATIONS = frozenset(kind.value for kind in Kind if kind.is_declaration())
@@ -95,7 +96,8 @@ _OPERATORS = ids(
     Kind.ARRAY_SUBSCRIPT_EXPR,
 )  # fmt: skip
 _ATTRIBUTES = range(Kind.UNEXPOSED_ATTR.value, Kind.PREPROCESSING_DIRECTIVE.value)
-_CALL, _LIST, _BODY = Kind.CALL_EXPR.value, Kind.INIT_LIST_EXPR.value, Kind.COMPOUND_STMT.value
+_CALL, _LIST = Kind.CALL_EXPR.value, Kind.INIT_LIST_EXPR.value
+_BODIES = ids(Kind.COMPOUND_STMT, Kind.CXX_TRY_STMT)
 _OVERLOADS, _MEMBER = Kind.OVERLOADED_DECL_REF.value, Kind.MEMBER_REF_EXPR.value
 _VALUES = ids(Kind.VAR_DECL, Kind.PARM_DECL)
 _EXPANSION = Kind.MACRO_INSTANTIATION.value
@@ -174,8 +176,10 @@ class Walk:
         parts = (self._node(cursors[0]),) if len(cursors) == 1 else self._nodes(cursors)
         if len(parts) == 1 and parts[0]:
             return parts[0]
-        parts = tuple(filter(None, parts))
-        return self._make(Block, cursor, parts) if parts or any(extent_of(cursor)) else None
+        nodes, text = tuple(filter(None, parts)), self._places.file.text
+        if len(nodes) > 1 and (fold := _FOLD.fullmatch(text, nodes[-2].span.end, nodes[-1].span.start)):
+            return self._operation(cursor, fold[1].decode(), nodes[-2:], None)
+        return self._make(Block, cursor, nodes) if nodes or any(extent_of(cursor)) else None
 
     def _scope(self, cursor: Cursor) -> None:
         outer = inner = self._context
@@ -491,8 +495,12 @@ class Walk:
             self._enters_all = self._enters_all or context.on_device
         parameters, parts, body, member = list[Variable](), list[Node](), None, None
         for child in cursors:
-            node = self._node(child)
-            if child._kind_id == _BODY:
+            # A capture with an initialiser declares its variable in the lambda.
+            is_declared = child._kind_id == Kind.VARIABLE_REF.value and span.holds(
+                self._places.anchor(referenced(child))[1]
+            )
+            node = self._node(referenced(child) if is_declared else child)
+            if child._kind_id in _BODIES:
                 body = node
             elif isinstance(node, Variable) and child._kind_id == Kind.PARM_DECL.value:
                 parameters.append(node)
@@ -501,6 +509,8 @@ class Walk:
                 parts.append(
                     Variable(whole, whole.start, context, self._types.of(member), (node,), member.spelling)
                 )
+            elif node and (is_declared or lib.clang_isExpression(child.kind)):
+                parts.append(node)  # a base's initialiser, or a capture's
             member = child if child._kind_id == Kind.MEMBER_REF.value else None
         if body and not (self._enters_all or context.on_device):
             body = Block(body.span, body.at, context)  # its sites are listed, and nothing reads the rest

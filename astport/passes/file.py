@@ -21,6 +21,7 @@ from astport.text.regions import Regions
 from astport.tree.nodes import (
     COMPARISONS,
     Call,
+    ClangError,
     Conversion,
     Function,
     InitList,
@@ -67,9 +68,9 @@ class File:
         self.macros = Macros(context.macros)
         self.platforms = Platforms(source, target, context.premises)
         self._types = types = {**toolkit_types(source, self.catalog), **dict(context.types)}
-        lists = {each.at for each in typed if isinstance(each, InitList) and each.children}
+        wanted = sorted(each.at for each in typed if each.children or isinstance(each, ClangError))
         sites = None if context.is_walked_whole else self._sites(watched, typed)
-        syntax = parse(source, Surroundings(self.macros, types, watched, typed_lists=lists, sites=sites))
+        syntax = parse(source, Surroundings(self.macros, types, watched, wanted=wanted, sites=sites))
         self.tree = Tree(source, syntax, typed, live)
         meanings = Meanings(source, self.tree, context, self.catalog, self.macros)
         self.meaning, self.symbol = meanings.of, meanings.symbol

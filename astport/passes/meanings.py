@@ -54,6 +54,10 @@ class Meanings:
         if use.role is Role.MEMBER:
             return "" if node.declaration else node.name if "::" in node.name else f".{node.name}"
         name = self._qualified(node.name)
+        scope = self._catalog.get(name.rpartition("::")[0]) if "::" in name else None
+        if scope and scope.kind is Kind.TYPE and not self._catalog.get(name):
+            plain = self._catalog.get(node.word)  # a plain enum's name may qualify its enumerators
+            name = plain.name if plain and plain.kind is Kind.ENUMERATOR else name
         symbol = self._catalog.get(name)
         if (
             symbol

@@ -81,7 +81,7 @@ class DeclarationParser(ExpressionParser):
             start, kind = self.at, self._base_type(head)
             if name is None:
                 kind, name = self._declarator(kind)
-            if name is None or self.words[self.at] not in _AFTER_A_DECLARATOR:
+            if name is None or self.words[self.at] not in _AFTER_A_DECLARATOR or self._is_call(head, name):
                 self.at = start
                 break
             if template == () and name.arguments:
@@ -100,6 +100,14 @@ class DeclarationParser(ExpressionParser):
             return None
         nodes = [*head.members, *found]
         return nodes[0] if len(nodes) == 1 else self.block(first, nodes)
+
+    def _is_call(self, head: Head, name: Name) -> bool:
+        """Whether a seeming declaration is `ok && cudaFree(p)`, or a macro and then a call."""
+        if self.words[self.at] != b"(" or self.words[name.last] not in self.known.watched:
+            return False
+        is_local = not (self.scope.is_namespace or self.scope.is_record)
+        is_typed = head.keywords or head.type or head.specifiers or any(map(self.known_type, head.names))
+        return is_local and not is_typed and self.words[self.partner[self.at] + 1] != b"{"
 
     def _head(self, template: tuple[Variable, ...] | None = None) -> Head:
         words, macros = self.words, self.known.macros
@@ -151,7 +159,12 @@ class DeclarationParser(ExpressionParser):
     def _name_in(self, head: Head) -> Name | None:
         """Takes the declared name from the end of a head, unless a `*` or a bracket leads to it."""
         word, following = self.words[self.at : self.at + 2]
-        is_nested = word == b"(" and following in (b"*", b"&") and self._is_nested_declarator()
+        # A calling convention or a class may come before the `*`.
+        is_pointer = word == b"(" and self.words[self.partner[self.at] - 2] == b"*"
+        is_pointer = is_pointer and (b"typedef" in head.specifiers or not self.in_function)
+        is_nested = (
+            word == b"(" and (following in (b"*", b"&") or is_pointer) and self._is_nested_declarator()
+        )
         if not head.names or word in (b"*", b"&", b"&&", b"...") or is_nested:
             return None
         return head.names.pop()
@@ -223,12 +236,7 @@ class DeclarationParser(ExpressionParser):
             self.at += 1
             self.skip()
         value = self._initialiser(kind)
-        if (
-            value
-            and kind.value.kind is TypeKind.UNKNOWN
-            and "auto" in head.keywords
-            and self.words[name.stop] != b":"
-        ):
+        if value and kind.value.kind is TypeKind.UNKNOWN and "auto" in head.keywords:
             kind = value.type._replace(is_const=kind.is_const)
         if b"typedef" in head.specifiers:
             declaration = self.declare(name, Entity.TYPE, aliased(name.text, kind))
@@ -259,7 +267,9 @@ class DeclarationParser(ExpressionParser):
         return self.listed(variable)
 
     def _initialiser(self, kind: Type) -> Node | None:
-        is_assigned = self.accept(b"=") or self.accept(b":")
+        if self.accept(b":"):  # a range, or a bit-field's width
+            return self.block(self.at, [self.expression()])
+        is_assigned = self.accept(b"=")
         if self.words[self.at] == b"{":
             return self.braces(kind)
         return self.expression() if is_assigned else self.bracketed() if self.words[self.at] == b"(" else None
@@ -305,7 +315,9 @@ class DeclarationParser(ExpressionParser):
 
     def lambda_(self) -> Node:
         first = self.at
-        self.skip()
+        self.syntax.roots += (
+            each for each in self.items()[0] if each.name == "=" and each.span.start != each.at
+        )
         head = self._head()
         head.first, head.specifiers[b"captures"] = first, self.span(first, self.partner[first] + 1)
         if self.words[self.at] not in (b"(", b"{"):
@@ -328,6 +340,7 @@ class DeclarationParser(ExpressionParser):
             context, qualifiers = self.context, []
             while words[self.at] not in _ENDS_A_HEAD:
                 if self.accept(b"->"):
+                    self.syntax.result_types.add(self.starts[self.at])
                     result = self.type_id() or result
                 else:
                     qualifiers.append(words[self.at])

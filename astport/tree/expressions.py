@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from abc import ABC, abstractmethod
+from bisect import bisect_left
 
 from astport.model import Span
 from astport.text import is_string
@@ -33,7 +34,7 @@ _PRECEDENCE = {
     **{symbol.encode(): 1 for symbol in (*ASSIGNMENTS, "?")},
     **{symbol.encode(): level for level, symbols in enumerate(_LEVELS, 2) for symbol in symbols.split()},
 }
-_PREFIXES = frozenset(b"- + ! ~ * & ++ -- # sizeof alignof new delete throw not".split())
+_PREFIXES = frozenset(b"- + ! ~ * & ++ -- # sizeof alignof new delete throw".split())
 _CASTS = frozenset((b"static_cast", b"reinterpret_cast", b"const_cast", b"dynamic_cast"))
 _CONSTANTS = {b"true": 1, b"false": 0, b"NULL": 0, b"nullptr": 0}
 _NUMBER = re.compile(rb"\.?\d")
@@ -58,7 +59,7 @@ class ExpressionParser(Reader, ABC):
         left = self._unary()
         while (symbol := words[self.at]) in _PRECEDENCE:
             # The lexer splits `>>`, which may close two templates.
-            is_shift = symbol in (b"<", b">") and words[self.at + 1][:1] == symbol
+            is_shift = symbol in (b"<", b">") and words[self.at + 1] in (symbol, symbol + b"=")
             symbol += words[self.at + 1] if is_shift else b""
             level = _PRECEDENCE[symbol]
             if level < floor:
@@ -80,7 +81,10 @@ class ExpressionParser(Reader, ABC):
         first, word = self.at, self.words[self.at]
         if word in _PREFIXES:
             self.at += 1
-            return self._operator(first, word, self._unary())
+            operands = [self._unary()]
+            if word == b"new" and self.words[self.at] == b"{":
+                operands.append(self.braces(UNKNOWN))
+            return self._operator(first, word, *operands)
         if word == b"(" and (cast := self._c_style_cast()):
             return cast
         node = self._primary()
@@ -98,13 +102,15 @@ class ExpressionParser(Reader, ABC):
                 node = self._operator(first, word, node)
             elif word == b"<<<":
                 node = self._launch(first, node)
+            elif word == b"{" and node.name == "decltype":
+                node = self.braces(UNKNOWN, first)
             else:
                 return node
 
     def _c_style_cast(self) -> Node | None:
         first, closing = self.at, self.partner[self.at]
         after = self.words[closing + 1]
-        precedes_operand = self.is_name(closing + 1) or after[:1].isdigit() or after in BUILTINS
+        precedes_operand = self.is_name(closing + 1) or after[:1].isdigit() or after in (*BUILTINS, b"{")
         if precedes_operand or after in _PREFIXES or after == b"(":
             self.at += 1
             is_one_name = self.is_name(self.at) and closing == first + 2
@@ -310,7 +316,8 @@ class ExpressionParser(Reader, ABC):
 
     def _is_plain_table(self, kind: Type) -> bool:
         """Whether the braces at the cursor hold only numbers, and none of them fills a toolkit's type."""
-        is_wanted = self.starts[self.at] in self.known.typed_lists or any(
+        start, end = self.span(self.at, self.partner[self.at])
+        is_wanted = bisect_left(self.known.wanted, start) < bisect_left(self.known.wanted, end) or any(
             part.kind is TypeKind.OTHER and part.named(self.known.types) for part in kind.parts()
         )
         words = set(self.words[self.at : self.partner[self.at]]).difference(b"{ } , - +".split())

@@ -90,7 +90,11 @@ class _Parser(DeclarationParser):
         return self.block(before[0], [])
 
     def statement(self) -> Node:
-        first, words = self.at, self.words
+        words = self.words
+        while words[self.at : self.at + 2] in ([b"[", b"["], [b"_Pragma", b"("]):
+            self.at += words[self.at] != b"["
+            self.skip()
+        first = self.at
         word = words[first]
         if self.skips_statements and (stop := self._end_without_site()):
             self.at = stop
@@ -294,24 +298,24 @@ def _other_names(source: Source, known: Surroundings, syntax: Syntax) -> Iterato
                 break
             start -= 2
         name = _text(b"".join(words[start : token + 1]))
-        role = _role(source, start, token, is_declared=at in scopes.by_offset)
+        role = _role(source, syntax, start, token)
         declaration = scopes.by_offset.get(at) or scopes.lookup(name, at)
         context = Context(namespace=scopes.namespace_at(at))
         span = Span(source.starts[start], source.end(token))
         yield NameUse(span, at, context, name=name, declaration=declaration, role=role)
 
 
-def _role(source: Source, start: int, token: int, *, is_declared: bool) -> Role:
+def _role(source: Source, syntax: Syntax, start: int, token: int) -> Role:
     words, directive = source.words, source.directive_at(token)
     if directive and not source.is_compiled(token):
         if directive.keyword in (b"define", b"undef"):
             return Role.DEFINED if token == directive.operands.start else Role.MEMBER
         is_tested = words[token - 1 - (words[token - 1] == b"(")] in _DEFINED_TESTS
         return Role.DEFINED_TESTED if is_tested else Role.VALUE_TESTED
-    if is_declared:
+    if source.starts[token] in syntax.scopes.by_offset:
         return Role.DECLARED
-    before = source.before(start)
-    if before in (b".", b"->") or words[start - 2 : start] == [b">", b"::"]:
+    before, is_result = source.before(start), source.starts[start] in syntax.result_types
+    if (before in (b".", b"->") and not is_result) or words[start - 2 : start] == [b">", b"::"]:
         return Role.MEMBER
     start -= before == b"::"
     is_aliased = words[start - 1] == b"=" and words[start - 3] == b"namespace"

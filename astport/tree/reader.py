@@ -28,12 +28,16 @@ ATTRIBUTES = frozenset(
 )
 KEYWORDS = (BUILTINS | TAGS | SPECIFIERS | ATTRIBUTES).union(
     b"if else for while do switch case default return break continue goto namespace template using try "
-    b"catch throw new delete sizeof alignof public private protected and or not co_return".split()
+    b"catch throw new delete sizeof alignof public private protected co_return".split()
 )
 _CLOSERS = {b"(": b")", b"[": b"]", b"{": b"}", b"<<<": b">>>"}
 _BRACKETS = frozenset((*_CLOSERS, *_CLOSERS.values()))
 _ENDS_NO_TEMPLATE = frozenset((b"", b";", b"?", b"<<<", *_CLOSERS.values()))
 _AFTER_A_TEMPLATE = frozenset((b"(", b"::", b"{", b",", b")", b";", b"}", b"<<<", b">>>", b"...", b""))
+_ALTERNATIVES = {
+    b"and": b"&&", b"or": b"||", b"not": b"!", b"not_eq": b"!=",
+    b"bitand": b"&", b"bitor": b"|", b"xor": b"^", b"compl": b"~",
+}  # fmt: skip
 _IN_A_NAME = frozenset((b"::", b"<", b"##"))
 _STARTS_A_LONG_NAME = frozenset((b"::", b"template", b"operator", b"~", b""))
 _INDIRECTIONS = {b"*": TypeKind.POINTER, b"&": TypeKind.REFERENCE, b"&&": TypeKind.REFERENCE}
@@ -46,7 +50,7 @@ class Surroundings(NamedTuple):
     types: Mapping[str, Type] = {}  # by their last component
     watched: Collection[bytes] = ()  # the words whose uses and calls are listed
     skips_bodies: bool = False
-    typed_lists: Collection[int] = ()  # the anchors of the lists whose values libclang has read
+    wanted: Sequence[int] = ()  # sorted offsets; a long table of numbers with none is skipped
     sites: Sequence[int] | None = None  # sorted offsets; a host function's statement with none is skipped
 
 
@@ -56,6 +60,7 @@ class Syntax:
 
     roots: list[Node] = field(default_factory=list)
     listed: list[Node] = field(default_factory=list)  # the nodes that a pass may visit
+    result_types: set[int] = field(default_factory=set)  # where each starts that follows a `->`
     scopes: Scopes = field(default_factory=Scopes)
 
 
@@ -81,6 +86,8 @@ class Reader:
             tokens = [each for each in tokens if each - 1 not in chevrons and each - 2 not in chevrons]
         self.size = len(tokens)
         self.words = [source.words[each] for each in tokens] + [b""] * 3
+        if not source.index.keys().isdisjoint(_ALTERNATIVES):
+            self.words = [_ALTERNATIVES.get(word, word) for word in self.words]
         for position in (at for at, each in enumerate(tokens if chevrons else ()) if each in chevrons):
             self.words[position] *= 3
         self.starts = [source.starts[each] for each in tokens] + [source.end(tokens[-1])] * 3

@@ -2,6 +2,7 @@
 
 import csv
 import re
+import tomllib
 from functools import cache
 from pathlib import Path
 
@@ -55,7 +56,8 @@ def headers_test(name):
 
 @cache
 def _reserved():
-    names = set(KEYWORDS | _BUILTIN_NAMES)
+    behaviour = tomllib.loads((MAPPINGS / "behaviour.toml").read_text())
+    names = {*KEYWORDS, *_BUILTIN_NAMES, *behaviour["clashes"]["leaked-types"]}
     for table in MAPPINGS.rglob("*.tsv"):
         rows = csv.DictReader(table.read_text().splitlines(), delimiter="\t", quoting=csv.QUOTE_NONE)
         names.update(row.get(column) for row in rows for column in ("name", "twin"))

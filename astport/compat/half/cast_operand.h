@@ -8,7 +8,11 @@
 #include <type_traits>
 
 #include "bfloat16_conversions.h"
-#include "conversions.h"
+
+#ifdef __HIPCC__
+#include <hip/hip_bf16.h>
+#include <hip/hip_fp16.h>
+#endif
 
 namespace astport {
 namespace casts {

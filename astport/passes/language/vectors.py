@@ -185,6 +185,8 @@ def wrap_index(file: File, use: NameUse) -> Iterator[Fix]:
         case NameUse() | Call(name="astport::index") | OperatorCall(name="&", children=[_]):
             return
     edits = wrap(written.span, b"astport::index(", b")")
+    if isinstance(variable := file.tree.parent(written), Variable) and variable.is_binding:
+        edits = wrap(written.span, b"uint3(astport::index(", b"))")
     yield Fix(f"HIP's `{use.word}` is no `uint3`", edits, ("vectors/builtin_index.h",))
 
 

@@ -42,8 +42,11 @@ def as_macro(file: File, launch: Launch) -> Launch | None:
         and kernel.role is Role.USE
         and kernel.span.start == kernel.at == written.span.start
     )
+    # What a macro before the launch expands to is not part of it, though it may look like a callee.
+    before = (Span(written.span.start, each.span.start) for each in typed if not file.in_macro(launch.at))
     fits = (
         _is_statement(file, written, typed)
+        and not any(map(file.is_whole, before))
         and 2 <= len(values) <= 4
         and not any(each.start == each.end or file.hides_commas(each) for each in values)
         and all(len(each.configuration) == len(values) for each in typed)
