@@ -64,14 +64,15 @@ class Pool(Generic[Shared]):
         """The heaviest tasks go first. `done` gets the result or a Failure, and may submit more."""
         heapq.heappush(self._waiting, (-weight, next(self._order), _Task(function, arguments, done)))
 
-    def start(self) -> None:
-        """Gives every idle worker a task, without waiting."""
+    def start(self) -> bool:
+        """Gives every idle worker a task, without waiting. Returns whether any is busy."""
         while self._waiting and len(self._busy) < self._size:
             idle = (each for each in self._workers if each not in self._busy)
             connection = next(idle, None) or self._fork()
             task = self._busy[connection] = heapq.heappop(self._waiting)[2]
             with suppress(OSError):  # a dead worker shows when its answer is read
                 connection.send((task.function, task.arguments))
+        return bool(self._busy)
 
     def finish(self) -> None:
         self.start()

@@ -95,6 +95,8 @@ class Scans(dict[str, Scan]):
                 _ = session.interests  # loaded once, before the workers are forked
                 done = partial(self._keep, path, key)
                 session.pool.submit(scan, text, self.premises[path], weight=len(text), done=done)
+        if session.pool.start():
+            _ = session.stand_ins  # for the parses to come, while the workers scan
         session.pool.finish()
 
     def _keep(self, path: str, key: str, result: Scan | Failure) -> None:

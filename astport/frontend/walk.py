@@ -201,17 +201,22 @@ class Walk:
         self._context, self._enters_all = outer, enters_all
 
     def _is_put_off(self, function: Cursor) -> bool:
-        """A header's device function that another unit walks is needed only if this unit's code calls it."""
+        """Whether a function can do without a node, at least until this unit's device code calls it."""
         is_definition = lib.clang_isCursorDefinition(function)
         if is_definition and self._context.path not in self._request.repeated:
             return False
         start, sites = self._places.sites_in(function)
         self.live[self._context.path].append(start)
-        if sites and is_definition and any(each._kind_id in SPACES for each in children(function)):
-            self._declared(function)
+        if not (sites and is_definition):
+            return not sites
+        # Another unit walks this definition. It may still collide with an overload in this unit.
+        parts = children(function)
+        if any(each._kind_id == Kind.PARM_DECL.value and self._places.sites_in(each)[1] for each in parts):
+            return False
+        self._declared(function)
+        if any(each._kind_id in SPACES for each in parts):
             self._deferred[spelling(function)].append((function, self._context))
-            return True
-        return not sites
+        return True
 
     def _is_entered(self, cursor: Cursor) -> bool:
         if self._enters_all and self._context.on_device:
@@ -287,7 +292,9 @@ class Walk:
 
     def _reference(self, cursor: Cursor) -> None:
         if cursor._kind_id == _OVERLOADS:
-            for candidate in overloads(cursor):
+            watched = filter(self._declarations.is_watched, overloads(cursor))
+            described = ((self._declarations.describe(each), each) for each in watched)
+            for candidate in {(each.name, each.origin): one for each, one in described}.values():
                 self._mention(cursor, candidate, Role.USE)
         elif cursor._kind_id == Kind.MACRO_DEFINITION.value:
             self._mention(cursor, cursor, Role.DECLARED)
@@ -328,7 +335,7 @@ class Walk:
         is_resolved, kind = target._kind_id in _DECLARATIONS, self._types.of(cursor)
         sets = [each for each in (*cursors, target) if each._kind_id == _OVERLOADS]
         if not is_resolved and sets and (candidates := overloads(sets[0])):
-            origins = map(self._declarations.origin, candidates)
+            origins = (self._declarations.describe(each).origin for each in candidates)
             cursor, target = sets[0], min(zip(origins, candidates, strict=True), key=lambda pair: pair[0])[1]
         elif not is_resolved:
             # A member of a dependent type has no declaration, and libclang does not tell its name.

@@ -106,7 +106,7 @@ class Role(Enum):
 
 @node_class
 class NameUse(Node):
-    """A name, anchored at its last component. libclang gives one for each overload that it may mean."""
+    """A name, anchored at its last component. An overload set gives one for each scope and origin."""
 
     declaration: Declaration | None = None
     role: Role = Role.USE
