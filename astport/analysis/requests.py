@@ -68,7 +68,8 @@ class Requests:
                     read.add(path)
                 if needs in seen and path != unit.source:
                     repeated.add(path)
-                seen.add(needs)
+                if path in unit.reach.certain:
+                    seen.add(needs)
             self._read[unit], self.repeated[unit] = frozenset(read), frozenset(repeated)
 
     def _enters_all(self, unit: Unit) -> bool:

@@ -45,6 +45,7 @@ class Reach:
     files: list[str] = field(default_factory=list)  # the source first
     edges: list[Edge] = field(default_factory=list)
     ported: set[str] = field(default_factory=set)  # the files that an AMD build can reach
+    certain: set[str] = field(default_factory=set)  # the headers that it includes whatever the flags
     outside: list[tuple[Mention, str | None]] = field(default_factory=list)  # other headers, and where
     # The other headers that it includes whatever the flags, each with the macros defined before it.
     always: dict[str, frozenset[bytes]] = field(default_factory=dict)
@@ -109,6 +110,8 @@ class Resolver:
                 header, ported = found[0], is_ported and not step.is_for_nvidia
                 is_new = header not in seen
                 reach.edges.append(Edge(includer, step, *found))
+                if certain:
+                    reach.certain.add(header)
                 if is_new:
                     seen.add(header)
                     reach.files.append(header)

@@ -86,3 +86,11 @@ def test_the_headers_work_with_hip_7_and_beside_macros(tmp_path):
     """
     source = make_tree(tmp_path, {"main.hip": text}) / "main.hip"
     compile_hip(source, f"-I{COMPAT}", f"-I{hip7_include()}", "-std=c++14", syntax_only=True)
+
+
+def test_a_header_is_read_by_a_unit_that_really_includes_it(tmp_path):
+    (tmp_path / "grid.h").write_text("inline dim3 grid(int n) { cudaFree(0); return dim3{n, 1, 1}; }\n")
+    (tmp_path / "a.cu").write_text('#ifdef OTHER_BUILD\n#include "grid.h"\n#endif\n')
+    (tmp_path / "b.cu").write_text('#include "grid.h"\n')
+    ports = {file.source.name: file.ported for file in astport.plan(tmp_path, out=tmp_path / "out").files}
+    assert b"static_cast<unsigned int>(n)" in ports["grid.h"]
