@@ -20,7 +20,7 @@ namespace casts {
 template <class To, class From, class = void>
 struct operand {
   template <class Value>
-  __host__ __device__ static constexpr Value&& of(Value&& value) {
+  static ASTPORT_FUNCTION constexpr Value&& of(Value&& value) {
     return static_cast<Value&&>(value);
   }
 };
@@ -28,17 +28,17 @@ struct operand {
 #ifdef __HIPCC__
 template <>
 struct operand<__hip_bfloat16, __half> {
-  __host__ __device__ static float of(__half value) { return __half2float(value); }
+  static ASTPORT_FUNCTION float of(__half value) { return __half2float(value); }
 };
 
 template <>
 struct operand<__half, __hip_bfloat16> {
-  __host__ __device__ static float of(__hip_bfloat16 value) { return __bfloat162float(value); }
+  static ASTPORT_FUNCTION float of(__hip_bfloat16 value) { return __bfloat162float(value); }
 };
 
 template <class From>
 struct operand<__hip_bfloat16, From, typename std::enable_if<std::is_integral<From>::value && sizeof(From) == 8>::type> {
-  __host__ __device__ static __hip_bfloat16 of(From value) {
+  static ASTPORT_FUNCTION __hip_bfloat16 of(From value) {
     return std::is_signed<From>::value ? ll2bfloat16_rn(value) : ull2bfloat16_rn(value);
   }
 };
@@ -47,7 +47,7 @@ struct operand<__hip_bfloat16, From, typename std::enable_if<std::is_integral<Fr
 }  // namespace casts
 
 template <class To, class From>
-__host__ __device__ constexpr decltype(auto) cast_operand(From&& value) {
+ASTPORT_FUNCTION constexpr decltype(auto) cast_operand(From&& value) {
   using Operand = casts::operand<typename std::decay<To>::type, typename std::decay<From>::type>;
   return Operand::of(static_cast<From&&>(value));
 }
