@@ -39,7 +39,8 @@ def _allowed_places(mutant, finding):
     name = mutant.renames.get(name, name)
     for alias in mutant.aliases:
         is_used_there = finding.path == mutant.case and any(use.line == finding.line for use in alias.uses)
-        if is_used_there and alias.hidden == name:
+        # A file's first use of the generator is reported, and any alias comes before its uses.
+        if (is_used_there or finding.code == "RANDOM_SEQUENCE") and alias.hidden == name:
             yield alias.definition
 
 

@@ -116,10 +116,22 @@ def rename(file: File, token: Token) -> Iterator[Output]:
         tokens = range(token.index - 2 * old.count("::"), token.index + 1)
         if b"".join(source.run(tokens)) != old.encode() or not source.is_code(token.index):
             continue
-        if not (why := collision(file, token.at, old, new)):
-            yield Fix(f"`{old}` is `{new}` by the profile", (replace(source.span(tokens), new.encode()),))
+        places = (source.span(tokens), *_expansions(file, token))
+        reasons = ((place, collision(file, max(place.start, token.at), old, new)) for place in places)
+        place, why = next((each for each in reasons if each[1]), (places[0], ""))
+        if not why:
+            yield Fix(f"`{old}` is `{new}` by the profile", (replace(place, new.encode()),))
         elif file.is_first("collision", old, why):
-            yield _collision(source, source.span(tokens), old, new, why)
+            yield _collision(source, place, old, new, why)
+
+
+def _expansions(file: File, token: Token) -> list[Span]:
+    """Where the file expands the macro that holds an unqualified name, which is looked up there."""
+    source, macro = file.source, file.source.macro_at(token.index)
+    if macro is None or source.before(token.index) in (b".", b"->", b"::"):
+        return []
+    uses = source.find(macro.name, *file.macros.holding(macro.name))
+    return [source.span(each) for each in uses if each > token.index and not source.directive_at(each)]
 
 
 @visits(Source, in_hip_paths=True)
