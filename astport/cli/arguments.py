@@ -87,7 +87,7 @@ catalog_settings = _together(
     click.option("--profile", metavar="NAME", help="A project's conventions: pytorch, caffe2, or a file."),
     _repeatable("mappings", "FILE", "Rows that add to the catalog or override it."),
     click.option(
-        "--rocm", metavar="VERSION", help="The ROCm to target. [default: the installed one, else 6.4]"
+        "--rocm", metavar="VERSION", help="The ROCm to target. [default: the installed one, else 7.2]"
     ),
     config_setting,
 )

@@ -168,7 +168,7 @@ _READERS: dict[str, _Reader] = {
     **{name: _matching("|".join(choices), " or ".join(choices)) for name, choices in CHOICES.items()},
     "profile": _profile,
     "mappings": lambda value, base: tuple(_path(item, base) for item in _items(value)),
-    "rocm": _matching(r"\d+(\.\d+){0,2}", "a version such as 6.4"),
+    "rocm": _matching(r"\d+(\.\d+){0,2}", "a version such as 7.2"),
     "arch": _matching(r"gfx[0-9a-f]{3,4}(:[a-z]+[+-])*", "an AMD GPU such as gfx942"),
     "exclude": _globs,
     "select": _pass_names,

@@ -20,7 +20,7 @@ class Options:
     libs: Literal["hip", "roc"] | None = None  # None: the profile's choice, else hip
     profile: str | None = None
     mappings: tuple[Path, ...] = ()
-    rocm: str | None = None  # None: the installed ROCm, else 6.4
+    rocm: str | None = None  # None: the installed ROCm, else 7.2
     arch: str = "gfx942"
     exclude: tuple[str, ...] = ()
     select: tuple[str, ...] = ()  # passes to run; none named means all

@@ -1,4 +1,4 @@
-"""What is known of CUDA's and ROCm's behaviour, from `mappings/behaviour.toml`."""
+"""What is known of CUDA's and ROCm's behaviour, from `mappings/behaviour/`: a file for each reader."""
 
 from __future__ import annotations
 
@@ -7,7 +7,10 @@ from typing import Any, NamedTuple
 
 from astport.model.paths import MAPPINGS
 
-BEHAVIOUR: dict[str, Any] = tomllib.loads((MAPPINGS / "behaviour.toml").read_text(encoding="utf-8"))
+BEHAVIOUR: dict[str, Any] = {
+    path.stem: tomllib.loads(path.read_text(encoding="utf-8"))
+    for path in (MAPPINGS / "behaviour").glob("*.toml")
+}
 
 
 class Vector(NamedTuple):

@@ -7,7 +7,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-_WITHOUT_ROCM = "6.4"
+_WITHOUT_ROCM = "7.2"
 _USUAL_PLACES = ("/opt/rocm", "/usr")
 
 
@@ -16,17 +16,20 @@ class Rocm(NamedTuple):
     version: str  # "6.4"
 
 
+def version_at(root: Path) -> str | None:
+    """The release whose HIP headers are under `root`, such as "7.2"."""
+    try:
+        header = (root / "include/hip/hip_version.h").read_bytes()
+    except OSError:
+        return None
+    numbers = dict(re.findall(rb"#define\s+HIP_VERSION_(MAJOR|MINOR)\s+(\d+)", header))
+    return f"{int(numbers[b'MAJOR'])}.{int(numbers[b'MINOR'])}" if len(numbers) == 2 else None
+
+
 def installed_rocm() -> Rocm | None:
     """The first of $ROCM_PATH, /opt/rocm and /usr that holds HIP's headers."""
-    for place in filter(None, (os.environ.get("ROCM_PATH"), *_USUAL_PLACES)):
-        try:
-            header = Path(place, "include/hip/hip_version.h").read_bytes()
-        except OSError:
-            continue
-        numbers = dict(re.findall(rb"#define\s+HIP_VERSION_(MAJOR|MINOR)\s+(\d+)", header))
-        if len(numbers) == 2:
-            return Rocm(Path(place).absolute(), f"{int(numbers[b'MAJOR'])}.{int(numbers[b'MINOR'])}")
-    return None
+    roots = (Path(place).absolute() for place in (os.environ.get("ROCM_PATH"), *_USUAL_PLACES) if place)
+    return next((Rocm(root, version) for root in roots if (version := version_at(root))), None)
 
 
 def default_version() -> str:

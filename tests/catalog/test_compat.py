@@ -12,7 +12,7 @@ from astport.target.toolkit import wheel_toolkit
 
 
 def port(source, out):
-    result = astport.translate(source, out=out, rocm="6.4")
+    result = astport.translate(source, out=out)
     assert not result.blockers
     return out / source.with_suffix(".hip").name
 

@@ -61,7 +61,7 @@ def test_each_call_compiles_or_is_a_blocker(libs, libraries, tmp_path):
     body = list(calls(Catalog.load(libs=libs), libraries))
     source.write_text("\n".join([*head, *body, "}", ""]))
 
-    result = astport.translate(source, out=tmp_path / "port", rocm="6.4", libs=libs)
+    result = astport.translate(source, out=tmp_path / "port", libs=libs)
     blocked = {finding.line - len(head) - 1 for finding in result.blockers}
     assert len(blocked) < len(body) // (10 if libs == "hip" else 2)
 

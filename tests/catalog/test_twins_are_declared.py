@@ -2,7 +2,7 @@
 
 import re
 
-from support.hip import COMPAT, ROOT, compile_hip, hip7_include, needs_hip, needs_hip7, rocm_path
+from support.hip import COMPAT, ROCM, ROOT, compile_hip, needs_hip
 
 from astport.target.catalog import Catalog, Kind, Status
 from scripts.catalog.amd import read_tables
@@ -60,19 +60,13 @@ def test_each_roc_twin_is_declared(tmp_path):
     assert compile_probes(tmp_path, headers_of(roc, symbols), symbols) > 1000
 
 
-@needs_hip7
-def test_each_later_twin_is_declared_in_hip_7(tmp_path):
-    symbols = [symbol for symbol in from_rocm(Catalog.load("7.1")) if symbol.since]
-    assert compile_probes(tmp_path, [], symbols, f"-I{hip7_include()}") > 50
-
-
 @needs_hip
 def test_hipify_perls_names_are_translated():
     words = set()
-    for header in (rocm_path() / "include").rglob("*.h*"):
+    for header in (ROCM / "include").rglob("*.h*"):
         if "precomputed" not in header.name:
             words.update(re.findall(rb"[A-Za-z_]\w+", header.read_bytes()))
-    pairs = read_tables(rocm_path() / "bin" / "hipify-perl").hip
+    pairs = read_tables(ROCM / "bin" / "hipify-perl").hip
     names = [name for name, twin in pairs.items() if name != twin and twin.encode() in words]
     names = [name for name in names if "cudnn" not in name.lower()]
     missed = [name for name in names if not (CATALOG.get(name) and CATALOG.get(name).hip_name)]

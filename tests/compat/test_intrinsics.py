@@ -3,7 +3,7 @@ import re
 from pathlib import Path
 
 import pytest
-from support.hip import COMPAT, ROOT, compile_hip, hip7_include, needs_hip, needs_hip7, simulate
+from support.hip import COMPAT, ROOT, compile_hip, needs_hip, simulate
 
 pytestmark = needs_hip
 
@@ -51,11 +51,8 @@ def test_each_twin_is_declared_with_no_warning_as_cxx14(tmp_path):
     compile_hip(source, INCLUDE, *strict, arch="gfx1100", syntax_only=True)
 
 
-@needs_hip7
-def test_headers_compile_with_hip_7_as_cxx20(tmp_path):
-    # HIP 7's core headers come without those for half and bfloat16.
-    headers = [name for name in HEADERS if "16.h>" not in (COMPAT / name).read_text()]
-    compile_hip(including(tmp_path, headers), INCLUDE, f"-I{hip7_include()}", "-std=c++20", syntax_only=True)
+def test_headers_compile_as_cxx20(tmp_path):
+    compile_hip(including(tmp_path, HEADERS), INCLUDE, "-std=c++20", syntax_only=True)
 
 
 def test_headers_are_harmless_in_plain_cxx(tmp_path):

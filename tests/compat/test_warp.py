@@ -2,7 +2,7 @@ import re
 from pathlib import Path
 
 import pytest
-from support.hip import ARCHES, COMPAT, compile_hip, hip7_include, needs_hip, needs_hip7, simulate
+from support.hip import ARCHES, COMPAT, compile_hip, needs_hip, simulate
 
 pytestmark = needs_hip
 
@@ -105,11 +105,6 @@ def test_headers_compile_as_cxx14_beside_the_groups_of_rocm(every_header, arch):
     rocm = ["-DHIP_ENABLE_WARP_SYNC_BUILTINS", "-include", "hip/hip_runtime.h"]
     rocm += ["-include", "hip/hip_cooperative_groups.h"]
     compile_hip(every_header, INCLUDE, *rocm, "-std=c++14", "-Wall", "-Wextra", "-Werror", arch=arch)
-
-
-@needs_hip7
-def test_headers_compile_with_hip_7(every_header):
-    compile_hip(every_header, INCLUDE, f"-I{hip7_include()}", syntax_only=True)
 
 
 def test_headers_are_harmless_in_plain_cxx(every_header):

@@ -2,7 +2,7 @@
 
 import pytest
 from support.extension import EXTENSION, SOURCES
-from support.hip import rocm_path
+from support.hip import ROCM
 from support.trees import make_tree
 
 from astport.integrations.torch import install
@@ -13,7 +13,7 @@ def cpp_extension(monkeypatch, tmp_path):
     module = pytest.importorskip("torch.utils.cpp_extension")
     theirs = pytest.importorskip("torch.utils.hipify.hipify_python")
     monkeypatch.setattr(module, "IS_HIP_EXTENSION", True)
-    monkeypatch.setattr(module, "ROCM_HOME", str(rocm_path()))
+    monkeypatch.setattr(module, "ROCM_HOME", str(ROCM))
     monkeypatch.setattr(theirs, "hipify", theirs.hipify)  # so that it is put back
     monkeypatch.chdir(make_tree(tmp_path, EXTENSION))
     install()

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 from support import command
-from support.hip import CLANG, needs_hip, rocm_path
+from support.hip import needs_hip
 from support.renaming import edit
 from support.trees import commit_all, git, make_tree, snapshot, write_database
 
@@ -50,8 +50,6 @@ def configure(root):
 
 @pytest.fixture
 def project(tmp_path, monkeypatch):
-    monkeypatch.setenv("ROCM_PATH", str(rocm_path()))
-    monkeypatch.setenv("HIPCC", CLANG)
     return configure(make_tree(tmp_path / "my project", FILES | {".gitignore": "build\n"}))
 
 

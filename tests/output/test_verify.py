@@ -3,7 +3,7 @@ import shutil
 from dataclasses import replace
 
 import pytest
-from support.hip import CLANG, needs_hip, rocm_path
+from support.hip import needs_hip
 from support.renaming import edit, renaming_plan
 from support.trees import make_tree, snapshot, write_database
 
@@ -14,12 +14,6 @@ from astport.verify.hip_compiler import find_compiler
 from astport.verify.verification import verify
 
 VERSION_HEADER = "#define HIP_VERSION_MAJOR 7\n#define HIP_VERSION_MINOR 10\n"
-
-
-@pytest.fixture
-def real_compiler(monkeypatch):
-    monkeypatch.setenv("ROCM_PATH", str(rocm_path()))
-    monkeypatch.setenv("HIPCC", CLANG)
 
 
 @pytest.fixture
@@ -49,7 +43,7 @@ def origins(verification):
 
 
 @needs_hip
-def test_errors_stand_at_their_cuda_lines_after_hand_edits_and_a_move(tmp_path, real_compiler):
+def test_errors_stand_at_their_cuda_lines_after_hand_edits_and_a_move(tmp_path):
     files = {
         "a.cu": 'int x = cudaFirst;\n#include "a.h"\nint fine;\nint y = cudaLast;\n',
         "b.cu": '#include "a.h"\n',
@@ -70,7 +64,7 @@ def test_errors_stand_at_their_cuda_lines_after_hand_edits_and_a_move(tmp_path, 
 
 
 @needs_hip
-def test_an_error_in_a_library_stands_where_the_project_leads_there(tmp_path, real_compiler):
+def test_an_error_in_a_library_stands_where_the_project_leads_there(tmp_path):
     make_tree(tmp_path, {"lib.h": "template <class T> int f(T t) { return t.no; }\n", "bad.h": "#error no\n"})
     source = '#include "../lib.h"\nint cudaX = f(1);\n#include "../bad.h"\n'
     assert sorted(origins(verify(port(tmp_path / "p", {"a.cu": source}, "beside")))) == [
@@ -80,7 +74,7 @@ def test_an_error_in_a_library_stands_where_the_project_leads_there(tmp_path, re
 
 
 @needs_hip
-def test_c_and_plain_cpp_units_compile_as_what_they_are(tmp_path, real_compiler):
+def test_c_and_plain_cpp_units_compile_as_what_they_are(tmp_path):
     make_tree(tmp_path, {"a.c": "int class;", "b.cpp": "#ifdef __HIP__\n#error\n#endif\n"})
     entries = [
         {"directory": str(tmp_path), "file": "a.c", "command": "hipcc -std=c99 -c a.c"},

@@ -1,6 +1,6 @@
 """Repairs whose cause lies in one file and whose edit in another, in CUDA and plain C++ units alike."""
 
-from support.hip import COMPAT, compile_hip, hip7_include, needs_hip, needs_hip7, simulate
+from support.hip import COMPAT, compile_hip, needs_hip, simulate
 from support.trees import make_tree, write_database
 
 import astport
@@ -57,15 +57,15 @@ def test_a_header_is_mended_for_both_languages(tmp_path):
         {"directory": str(project), "file": file, "arguments": [compiler, "-std=c++17", "-c", file]}
         for compiler, file in (("nvcc", "main.cu"), ("c++", "plain.cpp"))
     ]
-    assert not astport.translate(write_database(project, entries), out=out, rocm="6.4").findings
+    assert not astport.translate(write_database(project, entries), out=out).findings
     assert b"#define BLOCK (width * 2)" in (out / "sizes.h").read_bytes()
     # The simulator compiles both units as HIP, which a user's build may do too.
     assert simulate([out / "main.hip", out / "plain.cpp"], "-std=c++17").split() == ["PASS"]
     compile_hip(out / "plain.cpp", "-x", "c++", "-D__HIP_PLATFORM_AMD__", syntax_only=True)
 
 
-@needs_hip7
-def test_the_headers_work_with_hip_7_and_beside_macros(tmp_path):
+@needs_hip
+def test_the_headers_work_beside_macros(tmp_path):
     text = """
         #include <hip/hip_runtime.h>
         #define max(a, b) 0
@@ -85,7 +85,7 @@ def test_the_headers_work_with_hip_7_and_beside_macros(tmp_path):
         void host() { static_assert(sizeof(max(1ull, 2ull)) == 8, "the host has it for 64 bits"); }
     """
     source = make_tree(tmp_path, {"main.hip": text}) / "main.hip"
-    compile_hip(source, f"-I{COMPAT}", f"-I{hip7_include()}", "-std=c++14", syntax_only=True)
+    compile_hip(source, f"-I{COMPAT}", "-std=c++14", syntax_only=True)
 
 
 def test_a_header_is_read_by_a_unit_that_really_includes_it(tmp_path):

@@ -12,7 +12,7 @@ CAFFE2 = Path(__file__).parent / "caffe2"
 def port(folder, files, profile, **settings):
     """Each source's port by name, and the findings' codes with their symbols."""
     make_tree(folder, {**files, "profile.toml": profile})
-    plan = astport.plan(folder, profile=folder / "profile.toml", out=folder / "out", rocm="6.4", **settings)
+    plan = astport.plan(folder, profile=folder / "profile.toml", out=folder / "out", **settings)
     texts = {file.source.name: file.ported.decode() for file in plan.files}
     return texts, [(finding.code, finding.symbol) for finding in plan.findings]
 

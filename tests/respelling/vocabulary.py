@@ -2,12 +2,12 @@
 
 import csv
 import re
-import tomllib
 from functools import cache
 from pathlib import Path
 
 from respelling.lexer import WORD
 
+from astport.target.behaviour import BEHAVIOUR
 from astport.target.toolkit import wheel_toolkit
 
 MAPPINGS = Path(__file__).parents[2] / "mappings"
@@ -56,8 +56,7 @@ def headers_test(name):
 
 @cache
 def _reserved():
-    behaviour = tomllib.loads((MAPPINGS / "behaviour.toml").read_text())
-    names = {*KEYWORDS, *_BUILTIN_NAMES, *behaviour["clashes"]["leaked-types"]}
+    names = {*KEYWORDS, *_BUILTIN_NAMES, *BEHAVIOUR["clashes"]["leaked-types"]}
     for table in MAPPINGS.rglob("*.tsv"):
         rows = csv.DictReader(table.read_text().splitlines(), delimiter="\t", quoting=csv.QUOTE_NONE)
         names.update(row.get(column) for row in rows for column in ("name", "twin"))

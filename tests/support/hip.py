@@ -1,38 +1,32 @@
 """Compile HIP for an AMD GPU, or run it on the simulator in tests/wavesim."""
 
 import os
-import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
+from astport.target.rocm import version_at
+
 ROOT = Path(__file__).resolve().parents[2]
 COMPAT = ROOT / "astport" / "compat"
 WAVESIM = ROOT / "tests" / "wavesim" / "wavesim"
 ARCHES = ("gfx942", "gfx1100")  # 64 lanes and 32
-CLANG = "clang++-19"
-DEV_CACHE = Path.home() / ".cache" / "astport-dev"
+RELEASES = ("7.2", "6.4")  # the corpus's expected ports are for the first
 
 
-def rocm_path() -> Path:
-    return Path(os.environ.get("ROCM_PATH") or DEV_CACHE / "rocm")
+def rocm_root(release: str) -> Path:
+    """Where scripts/install-hip puts a release."""
+    return Path.home() / ".cache" / "astport-dev" / f"rocm-{release}"
 
 
-def hip7_include() -> Path:
-    """HIP 7's core headers. Give the folder with -I, and it comes before ROCm 6.4's."""
-    return Path(os.environ.get("HIP7_INCLUDE") or DEV_CACHE / "hip7" / "include")
+ROCM = Path(os.environ.get("ROCM_PATH") or rocm_root(RELEASES[0]))
+CLANG = ROCM / "llvm" / "bin" / "clang++"
+RELEASE = version_at(ROCM) or RELEASES[0]
 
-
-def _skip_without(present: bool, what: str):
-    # In CI a missing tool must fail the tests, not hide them.
-    return pytest.mark.skipif(not present and os.environ.get("CI") != "true", reason=f"needs {what}")
-
-
-_HAS_HIP = bool(shutil.which(CLANG)) and (rocm_path() / "include/hip/hip_runtime.h").is_file()
-needs_hip = _skip_without(_HAS_HIP, f"ROCm's headers and {CLANG}")
-needs_hip7 = _skip_without(_HAS_HIP and hip7_include().is_dir(), "HIP 7's headers")
+# Marks a test that compiles with ROCm, so that `-m hip` can repeat it on another release.
+needs_hip = pytest.mark.hip
 
 
 def compile_hip(source, *flags, arch="gfx942", syntax_only=False, assembly=False) -> str:
@@ -44,15 +38,14 @@ def compile_hip(source, *flags, arch="gfx942", syntax_only=False, assembly=False
         mode = ["--cuda-device-only", "-O3", "-S", "-o", "-"]
     else:
         mode = ["-fsyntax-only"] if syntax_only else ["-c", "-o", os.devnull]
-    rocm = rocm_path()
-    hip = ["-x", "hip", f"--rocm-path={rocm}", f"--offload-arch={arch}", "-std=c++17"]
-    return _run([CLANG, *hip, *mode, *flags, "-isystem", rocm / "include", source])
+    hip = ["-x", "hip", f"--rocm-path={ROCM}", f"--offload-arch={arch}", "-std=c++17"]
+    return _run([CLANG, *hip, *mode, *flags, "-isystem", ROCM / "include", source])
 
 
 def simulate(sources, *flags, arch="gfx942") -> str:
     """Run one file or a list of files on the simulator, assert exit status 0 and return the output."""
     files = [sources] if isinstance(sources, str | Path) else sources
-    return _run([sys.executable, WAVESIM, "--arch", arch, "--rocm", rocm_path(), *flags, *files])
+    return _run([sys.executable, WAVESIM, "--arch", arch, "--rocm", ROCM, *flags, *files])
 
 
 def _run(command) -> str:

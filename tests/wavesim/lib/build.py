@@ -6,6 +6,7 @@ import re
 import subprocess
 import tempfile
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from .ir import SimError
@@ -37,8 +38,8 @@ class Job:
     flags: list[str]
 
 
-def clang(step: str, *args: str | Path) -> str:
-    command = [os.environ.get("WAVESIM_CXX", "clang++-19"), *map(str, args)]
+def run_clang(rocm: Path, step: str, *args: str | Path) -> str:
+    command = [os.environ.get("WAVESIM_CXX", f"{rocm}/llvm/bin/clang++"), *map(str, args)]
     done = subprocess.run(
         command,
         stdin=subprocess.DEVNULL,
@@ -55,6 +56,7 @@ def clang(step: str, *args: str | Path) -> str:
 
 def runtime_object(rocm: Path) -> Path:
     """Compile the runtime, once per version of its sources, the HIP API and the compiler."""
+    clang = partial(run_clang, rocm)
     key = hashlib.sha256(clang("run the compiler", "--version").encode())
     for path in [*sorted(RUNTIME.iterdir()), Path(__file__), rocm / "include/hip/hip_runtime_api.h"]:
         key.update(path.read_bytes())
@@ -79,6 +81,7 @@ def runtime_object(rocm: Path) -> Path:
 
 
 def build(job: Job, scratch: Path, program: Path) -> None:
+    clang = partial(run_clang, job.rocm)
     objects = []
     for unit, (source, own_flags) in enumerate(job.sources.items()):
         flags = job.flags + own_flags
@@ -105,4 +108,13 @@ def build(job: Job, scratch: Path, program: Path) -> None:
         clang(f"compile {source} for the host", *hip, "--cuda-host-only", "-c", "-o", host)
         objects += [host, device]
     link_flags = [flag for flag in job.flags if flag.startswith(LINK_FLAGS)]
-    clang("link", *objects, runtime_object(job.rocm), *link_flags, "-o", program)
+    clang(
+        "link",
+        *objects,
+        runtime_object(job.rocm),
+        *link_flags,
+        "--rtlib=compiler-rt",
+        "-unwindlib=libgcc",
+        "-o",
+        program,
+    )

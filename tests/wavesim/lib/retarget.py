@@ -2,7 +2,7 @@
 
 import re
 
-from . import positions
+from . import matrix, positions
 from .ir import SYMBOL, Symbol, reachable, read
 
 # Device-library functions that talk to the driver, and generic intrinsics x86 treats otherwise.
@@ -125,6 +125,7 @@ def retarget(text: str, unit: int, arch: str, wave_size: int, relocatable: bool)
         if name in library:
             symbol.body = [line.replace("llvm.amdgcn.readlane.i32", SPECULATIVE) for line in symbol.body]
     positions.instrument(symbols, unit)
+    matrix.define(symbols)
     names |= {name: f'"wavesim:{name}"' for name in symbols if REPLACED.match(name)}
 
     code = "\n".join([*support, *(symbol.text() for symbol in symbols.values()), *tables])
@@ -134,6 +135,7 @@ def retarget(text: str, unit: int, arch: str, wave_size: int, relocatable: bool)
     return f"""{code}
 {positions.HELPERS}
 declare void @wavesim_lockstep()
+{matrix.DECLARATION}
 @{DYNAMIC_LDS} = external global [0 x i8]
 @wavesim_wave_size = weak constant i32 {wave_size}
 @wavesim_arch = weak constant [{len(arch) + 1} x i8] c"{arch}\\00"
