@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache, cached_property
 from typing import Any
 
@@ -35,7 +35,7 @@ FREE_FUNCTIONS = ids(Kind.FUNCTION_DECL, Kind.FUNCTION_TEMPLATE)
 FUNCTIONS = FREE_FUNCTIONS | ids(Kind.CXX_METHOD, Kind.CONSTRUCTOR, Kind.DESTRUCTOR, Kind.CONVERSION_FUNCTION)
 VARIABLES = ids(Kind.VAR_DECL, Kind.PARM_DECL, Kind.FIELD_DECL, Kind.TEMPLATE_NON_TYPE_PARAMETER)
 TEMPLATES = ids(Kind.CLASS_TEMPLATE, Kind.CLASS_TEMPLATE_PARTIAL_SPECIALIZATION)
-SPACES = {
+_SPACES = {
     Kind.CUDAHOST_ATTR.value: HOST,
     Kind.CUDADEVICE_ATTR.value: DEVICE,
     Kind.CUDAGLOBAL_ATTR.value: GLOBAL,
@@ -157,6 +157,11 @@ class Declarations:
             if each._kind_id in FREE_FUNCTIONS and not is_specialisation(each):
                 found[each.spelling][each.get_usr()] = each
         return {name: list(overloads.values()) for name, overloads in found.items()}
+
+
+def spaces_among(parts: Iterable[Cursor]) -> frozenset[str]:
+    """The execution spaces that a function's children give it. Empty if it has no qualifier."""
+    return frozenset(_SPACES[each._kind_id] for each in parts if each._kind_id in _SPACES)
 
 
 def is_specialisation(function: Cursor) -> bool:

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from astport.frontend.declarations import SPACES, Declarations
+from astport.frontend.declarations import Declarations, spaces_among
 from astport.frontend.libclang import Cursor, Kind, children
 from astport.frontend.places import Places
 from astport.model import Span
@@ -46,7 +46,7 @@ def with_missing_spaces(
     heads = [
         _Head(
             each,
-            frozenset(filter(None, (SPACES.get(part._kind_id) for part in children(each)))),
+            spaces_among(children(each)),
             places.file.path,
             places.span(each),
         )

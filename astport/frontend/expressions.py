@@ -1,0 +1,220 @@
+"""Builds the nodes of expressions."""
+
+from __future__ import annotations
+
+import re
+
+from astport.frontend import launches, lists
+from astport.frontend.libclang import (
+    WRITTEN,
+    Cursor,
+    Kind,
+    children,
+    evaluate,
+    extent_of,
+    ids,
+    lib,
+    operator_symbol,
+    overloads,
+    referenced,
+)
+from astport.frontend.places import word_at
+from astport.frontend.reader import DECLARATIONS, Builders, Reader
+from astport.model import Span
+from astport.tree.nodes import (
+    Block,
+    Call,
+    Conversion,
+    Entity,
+    InitList,
+    Launch,
+    Literal,
+    NameUse,
+    Node,
+    OperatorCall,
+    Role,
+)
+from astport.tree.types import UNKNOWN
+
+_CONFIGURATION_CALLS = ("__cudaPushCallConfiguration", "cudaConfigureCall")
+_OPERATOR = re.compile(r"operator(\W+)")
+_FOLD = re.compile(rb"\s*([-+*/%&|^]+)\s*\.\.\.\s*\1\s*")  # libclang does not expose a fold expression
+_WORDS = re.compile(rb"\w+")
+_LONGEST_PLAIN_TABLE = 1000  # bytes; the numbers of a longer one get no nodes
+_CASTS = {
+    Kind.CSTYLE_CAST_EXPR.value: "",
+    Kind.CXX_FUNCTIONAL_CAST_EXPR.value: "",
+    Kind.CXX_STATIC_CAST_EXPR.value: "static_cast",
+    Kind.CXX_REINTERPRET_CAST_EXPR.value: "reinterpret_cast",
+    Kind.CXX_CONST_CAST_EXPR.value: "const_cast",
+}
+_NULLS = ids(Kind.GNU_NULL_EXPR, Kind.CXX_NULL_PTR_LITERAL_EXPR)
+_NUMBERS = ids(
+    Kind.INTEGER_LITERAL, Kind.FLOATING_LITERAL, Kind.CHARACTER_LITERAL, Kind.CXX_BOOL_LITERAL_EXPR
+)
+_OPERATORS = ids(
+    Kind.BINARY_OPERATOR, Kind.COMPOUND_ASSIGNMENT_OPERATOR, Kind.UNARY_OPERATOR, Kind.CONDITIONAL_OPERATOR,
+    Kind.ARRAY_SUBSCRIPT_EXPR,
+)  # fmt: skip
+_OVERLOADS, _MEMBER = Kind.OVERLOADED_DECL_REF.value, Kind.MEMBER_REF_EXPR.value
+_VALUES = ids(Kind.VAR_DECL, Kind.PARM_DECL)
+_CALL = Kind.CALL_EXPR.value
+
+
+class Expressions(Reader):
+    def _expression_builders(self) -> Builders:
+        return (
+            (_NUMBERS | _NULLS | ids(Kind.STRING_LITERAL), self._literal),
+            (_OPERATORS, self._operator),
+            (_CASTS, self._cast),
+            (ids(Kind.UNEXPOSED_EXPR, Kind.PAREN_EXPR, Kind.DECL_STMT), self._transparent),
+            (ids(Kind.DECL_REF_EXPR, Kind.MEMBER_REF_EXPR), self._name),
+            ([_CALL], self._call),
+            (ids(Kind.INIT_LIST_EXPR), self._list),
+        )
+
+    def _transparent(self, cursor: Cursor) -> Node | None:
+        """A default argument has no text, and gets no node."""
+        cursors = children(cursor)
+        parts = (self._node(cursors[0]),) if len(cursors) == 1 else self._nodes(cursors)
+        if len(parts) == 1 and parts[0]:
+            return parts[0]
+        nodes, text = tuple(filter(None, parts)), self._places.file.text
+        if len(nodes) > 1 and (fold := _FOLD.fullmatch(text, nodes[-2].span.end, nodes[-1].span.start)):
+            return self._operation(cursor, fold[1].decode(), nodes[-2:], None)
+        return self._make(Block, cursor, nodes) if nodes or any(extent_of(cursor)) else None
+
+    def _name(self, cursor: Cursor) -> Node:
+        target, span = referenced(cursor), self._places.span(cursor)
+        if target._kind_id in _VALUES and not self._declarations.is_watched(target):
+            declaration = self._declarations.describe(target)
+            if not declaration.is_global and cursor._kind_id != _MEMBER:  # most names are plain locals
+                kind = declaration.type.value
+                return NameUse(span, span.start, self._context, kind, (), declaration.name, declaration)
+        cursors = children(cursor)
+        parts = self._nodes(cursors) if cursors else ()
+        role = Role.MEMBER if cursor._kind_id == _MEMBER and parts else Role.USE
+        is_resolved, kind = target._kind_id in DECLARATIONS, self._types.of(cursor)
+        sets = [each for each in (*cursors, target) if each._kind_id == _OVERLOADS]
+        if not is_resolved and sets and (candidates := overloads(sets[0])):
+            origins = (self._declarations.describe(each).origin for each in candidates)
+            cursor, target = sets[0], min(zip(origins, candidates, strict=True), key=lambda pair: pair[0])[1]
+        elif not is_resolved:
+            # A member of a dependent type has no declaration, and libclang does not tell its name.
+            words = _WORDS.findall(self._places.file.text[span.start : span.end].partition(b"<")[0])
+            name = words[-1].decode("latin-1") if words else ""
+            self._called.add(name)
+            return NameUse(span, span.end - len(name), self._context, kind, parts, name, None, role)
+        declaration = self._declarations.describe(target)
+        anchor, name = self._spelling(cursor, declaration.name)
+        node = NameUse(span, anchor[1], self._context, kind, parts[:1], name, declaration, role)
+        if declaration.entity is Entity.FUNCTION:
+            self._callees[node] = anchor, cursor
+            self._called.add(node.word)
+        return self._list_at(anchor, node) if is_resolved and self._declarations.is_watched(target) else node
+
+    def _literal(self, cursor: Cursor) -> Node:
+        value = evaluate(cursor) if cursor._kind_id in _NUMBERS else 0 if cursor._kind_id in _NULLS else None
+        return self._make(Literal, cursor, (), value=value)
+
+    def _operator(self, cursor: Cursor) -> Node:
+        return self._operation(cursor, operator_symbol(cursor), self._parts(cursor), None)
+
+    def _operation(
+        self, cursor: Cursor, symbol: str, operands: tuple[Node, ...], callee: NameUse | None
+    ) -> Node:
+        span, kind = self._places.span(cursor), self._types.of(cursor)
+        if not operands:
+            return Block(span, span.start, self._context, kind)
+        declaration = callee.declaration if callee else None
+        node = OperatorCall(span, operands[0].span.end, self._context, kind, operands, symbol, declaration)
+        return self._list_at((self._places.file, 0), node) if symbol.encode() in self._watch.names else node
+
+    def _cast(self, cursor: Cursor) -> Node:
+        parts = self._parts(cursor)
+        if (
+            parts
+            and cursor._kind_id == Kind.CXX_FUNCTIONAL_CAST_EXPR.value
+            and isinstance(parts[-1], InitList)
+        ):
+            return parts[-1]
+        if not parts:
+            return self._make(Block, cursor, ())
+        return self._make(Conversion, cursor, parts[-1:], name=_CASTS[cursor._kind_id], is_explicit=True)
+
+    def _converted(self, call: Cursor, operand: Node, start: Cursor) -> Node:
+        """The call of a constructor or a conversion function. A copy has no node."""
+        kind = self._types.of(call)
+        if kind.name == operand.type.name:
+            return operand
+        anchor = self._places.value_anchor(lib.clang_getRangeStart(lib.clang_getCursorExtent(start)))
+        return self._list_at(anchor, Conversion(operand.span, anchor[1], self._context, kind, (operand,)))
+
+    def _call(self, cursor: Cursor) -> Node:
+        cursors, target = children(cursor), referenced(cursor)
+        if len(cursors) > 1 and cursors[1]._kind_id == _CALL and cursors[1].spelling in _CONFIGURATION_CALLS:
+            return self._launch(cursor, cursors)
+        parts = self._nodes(cursors)
+        if target._kind_id == Kind.CONVERSION_FUNCTION.value and parts and parts[0].children:
+            return self._converted(cursor, parts[0].children[0], cursor)
+        if target._kind_id == Kind.CONSTRUCTOR.value or not parts:
+            is_watched = self._types.of(cursor).name in self._watch.types
+            if len(parts) == 1 and (is_watched or not parts[0].type.is_number):
+                return self._converted(cursor, parts[0], lib.clang_Cursor_getArgument(cursor, 0))
+            declaration = self._declarations.describe(target) if parts else None
+            return self._make(
+                Call, cursor, (Block(Span(0, 0), 0, self._context), *parts), declaration=declaration
+            )
+        for callee in parts[:2]:
+            is_infix = isinstance(callee, NameUse) and callee.role is Role.USE
+            if isinstance(callee, NameUse) and is_infix and (found := _OPERATOR.fullmatch(callee.word)):
+                operands = [each for each in parts if each is not callee]
+                if (
+                    found[1] == "="
+                    and operands[-1].type.is_number
+                    and operands[0].type.name in self._watch.types
+                ):
+                    operands[-1] = self._converted(cursor, operands[-1], cursors[-1])
+                return self._operation(cursor, found[1], tuple(operands), callee)
+        callee = parts[0]
+        if not isinstance(callee, NameUse) or callee not in self._callees:
+            return self._make(Call, cursor, parts, name=callee.name if isinstance(callee, NameUse) else "")
+        anchor, named = self._callees[callee]
+        is_watched = callee.word.encode() in self._watch.names
+        # Through a macro that is only another name for the callee, the arguments stand at the macro's use.
+        if is_watched and word_at(written := self._places.anchor(named, WRITTEN)) in self._request.aliases:
+            anchor = written
+        span, kind = self._places.span(cursor), self._types.of(cursor)
+        node = Call(span, anchor[1], self._context, kind, parts, callee.name, callee.declaration)
+        return self._list_at(anchor, node) if is_watched else node
+
+    def _launch(self, cursor: Cursor, cursors: list[Cursor]) -> Node:
+        is_statement = self._statement is not None and extent_of(self._statement) == extent_of(cursor)
+        kernel = self._node(cursors[0]) or self._make(Block, cursor, ())
+        # Each value's own type matters, and not the `dim3` that it is converted to.
+        values = self._nodes(children(cursors[1])[1:])
+        configuration, arguments = map(launches.as_written, (values, self._nodes(cursors[2:])))
+        anchor = self._places.anchor(cursors[1])
+        node = Launch(
+            self._places.span(cursor),
+            anchor[1],
+            self._context,
+            children=(kernel, *configuration, *arguments),
+            configuration=configuration,
+            arguments=arguments,
+            is_statement=is_statement,
+            **launches.describe_kernel(cursor, arguments, self._caller, self._declarations),
+        )
+        return self._list_at(anchor, node)
+
+    def _list(self, cursor: Cursor, holder: Cursor = None) -> Node:
+        """In a template a list has no type of its own, so it takes that of the variable that holds it."""
+        typed = holder or cursor
+        span, kind, anchor = self._places.span(cursor), self._types.of(typed), self._places.anchor(cursor)
+        is_table = span.end - span.start > _LONGEST_PLAIN_TABLE and self._places.sites_in(cursor)[1] <= 1
+        values = () if is_table and kind.pointee and kind.pointee.is_number else self._parts(cursor)
+        members, runs = lists.deal_out(typed, values, self._types)
+        kind = UNKNOWN if kind.name == "void" else kind
+        return self._list_at(
+            anchor, InitList(span, anchor[1], self._context, kind, values, "", members, runs)
+        )
