@@ -48,6 +48,30 @@ SIGNATURE_DIFFERS = _code(
     "The equivalent takes other arguments, in a way that no cast can bridge.",
     "Rewrite the call for the equivalent; `astport explain NAME` shows both signatures.",
 )
+NOT_IMPLEMENTED = _code(
+    "NOT_IMPLEMENTED",
+    _BLOCKER,
+    "The equivalent compiles, but ROCm refuses it, or the value that it is given, at run time.",
+    "Write an AMD path under `#ifdef __HIP_PLATFORM_AMD__`.",
+)
+CALL_DIFFERS = _code(
+    "CALL_DIFFERS",
+    _REVIEW,
+    "The equivalent works only for some arguments, and astport cannot see which ones this call passes.",
+    "Check the values that reach this call.",
+)
+RUN_TIME_CODE = _code(
+    "RUN_TIME_CODE",
+    _BLOCKER,
+    "The program compiles or loads device code at run time. astport does not port that code.",
+    "Give the AMD build HIP source, or a code object from `hipcc --genco`.",
+)
+ENUM_NUMBER = _code(
+    "ENUM_NUMBER",
+    _BLOCKER,
+    "Code relies on the number of an enumerator whose equivalent has another, and no edit keeps its meaning.",
+    "Name the enumerators in place of their numbers.",
+)
 INLINE_PTX = _code(
     "INLINE_PTX",
     _BLOCKER,
