@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 HIPIFY_VERSION = "7.0"
+"""The release of the hipify-perl that goes with the older ROCm's headers."""
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,9 @@ class AmdTables:
     """To HIP and the hip* libraries, and from cuDNN to MIOpen."""
     roc: dict[str, str]
     unsupported: set[str]
+
+    def __or__(self, later: AmdTables) -> AmdTables:
+        return AmdTables(self.hip | later.hip, self.roc | later.roc, self.unsupported | later.unsupported)
 
 
 def read_tables(hipify_perl: Path) -> AmdTables:

@@ -19,7 +19,7 @@ from .amd import AmdTables
 from .differences import Comparer, enumerator_text
 from .hipblas_v2 import HIPBLAS_V2
 from .model import Declaration
-from .twins import NO_TWIN, RocTwins, Twin, Twins
+from .twins import RocTwins, Twins
 from .units import HIP_RUNTIME, ROCM_HEADERS, Units
 
 _QUALIFIED_NAME = re.compile(r"\w+(::\w+)*")
@@ -35,11 +35,8 @@ class Builder:
         self._amd = amd
         self._cuda = units.cuda()
         self._rocm = units.rocm()
-        hip7 = units.hip7()
-        self._every_rocm = replace(self._rocm)
-        self._every_rocm.add_missing(hip7)
-        self._twins = Twins(self._cuda, self._rocm, hip7, amd.hip)
-        self._comparer = Comparer(self._cuda, self._every_rocm, self._twins)
+        self._twins = Twins(self._cuda, self._rocm, amd.hip)
+        self._comparer = Comparer(self._cuda, self._rocm, self._twins)
         self._reached_from = cache(self._rocm.reached_from)
 
     def files(self) -> dict[str, list[Row]]:
@@ -60,11 +57,15 @@ class Builder:
             row = {"name": name, "kind": Kind.HEADER, "header": known["header"], "advice": known["advice"]}
             if known["library"] in STAND_IN_LIBRARIES:
                 row["declaration"] = " ".join(self._includes_of(name))
-            yield known["library"], row | _status(name, None if known["twin"] == NO_TWIN else known["twin"])
+            twin = known["twin"]
+            yield (
+                known["library"],
+                row | _status(name, twin if self._units.rocm_has(twin.rstrip("*")) else None),
+            )
         for file in sorted(self._units.cuda_include.glob("thrust/**/*.h")):
             name = str(file.relative_to(self._units.cuda_include))
             twin = name.replace("system/cuda/", "system/hip/")
-            if "/detail/" not in name and not (self._units.rocm_include / twin).exists():
+            if "/detail/" not in name and not self._units.rocm_has(twin):
                 yield "thrust", {"name": name, "kind": Kind.HEADER} | _status(name, None)
 
     def _includes_of(self, header: str) -> list[str]:
@@ -85,7 +86,7 @@ class Builder:
     def _is_safe(self, declaration: Declaration, row: Row) -> bool:
         """Whether the row cannot take for CUDA's a name that any program may use."""
         if declaration.kind is Kind.FIELD and _PLAIN_WORD.fullmatch(declaration.name.rpartition(":")[2]):
-            return row["status"] != Status.UNSUPPORTED and not (row["since"] or row.get("twin_declaration"))
+            return row["status"] != Status.UNSUPPORTED and not row.get("twin_declaration")
         if declaration.name in self._cuda.system_names:
             return row["status"] == Status.SAME
         is_setting = declaration.kind is Kind.MACRO and declaration.header.startswith(_TEMPLATE_FOLDERS)
@@ -107,11 +108,11 @@ class Builder:
             return name.startswith(("CUB_", "Cub", "_CubLog", "THRUST_")) and not _is_private(name)
         return not _is_private(name)
 
-    def _twin(self, declaration: Declaration) -> Twin | None:
+    def _twin(self, declaration: Declaration) -> Declaration | None:
         if declaration.kind is not Kind.GUARD or facts.match("corrections", declaration.name, "twin"):
             return self._twins.of(declaration.name)
         guard = self._rocm.guards.get(facts.header_facts(declaration.header)["twin"] or HIP_RUNTIME)
-        return Twin(self._rocm.declarations[guard]) if guard else None
+        return self._rocm.declarations[guard] if guard else None
 
     def _published_rows(self) -> Iterable[tuple[str, Row]]:
         """Names in none of the headers at hand: those of CUDA 10, of Windows, and of other libraries."""
@@ -124,7 +125,7 @@ class Builder:
                 yield library, self._row(Declaration(name, kind, ""), twin, None, library)
 
     def _row(
-        self, declaration: Declaration, twin: Twin | None, comparer: Comparer | None, library: str
+        self, declaration: Declaration, twin: Declaration | None, comparer: Comparer | None, library: str
     ) -> Row:
         name, kind = declaration.name, declaration.kind
         row = {"name": name, "kind": kind, "declared_in": declaration.header}
@@ -132,14 +133,13 @@ class Builder:
         if kind is Kind.FIELD and "twin" in row:
             row["twin"] = row["twin"].rpartition(":")[2]
         if twin:
-            row["since"] = twin.since
             row["header"] = self._extra_header(declaration, twin)
             row["feature"] = facts.match("features", name, "feature") or ""
             if comparer and self._is_compared(declaration):
-                row["twin_declaration"] = comparer.twin_declaration(declaration, twin.declaration)
-            if library == "cublas" and "_v2" in twin.declaration.alias:
+                row["twin_declaration"] = comparer.twin_declaration(declaration, twin)
+            if library == "cublas" and "_v2" in twin.alias:
                 row |= {"status": Status.COMPAT, "compat": HIPBLAS_V2}
-        if twin is None or twin.since or row["feature"]:
+        if twin is None or row["feature"]:
             row["advice"] = facts.match("advice", name, "advice") or ""
         if twin is None and not row["advice"] and declaration.header and kind is not Kind.GUARD:
             row["advice"] = facts.header_facts(declaration.header)["advice"]
@@ -153,13 +153,13 @@ class Builder:
             return declaration.kind is Kind.FIELD
         return declaration.name not in self._cuda.system_names
 
-    def _extra_header(self, declaration: Declaration, twin: Twin) -> str:
+    def _extra_header(self, declaration: Declaration, twin: Declaration) -> str:
         """The header that the twin needs besides those that renaming the includes gives."""
-        if twin.since or "::" in declaration.name or declaration.kind in (Kind.GUARD, Kind.NAMESPACE):
+        if "::" in declaration.name or declaration.kind in (Kind.GUARD, Kind.NAMESPACE):
             return ""
         if not declaration.header or declaration.header.startswith(_TEMPLATE_FOLDERS):
             return ""
-        home, included = twin.declaration.header, facts.header_facts(declaration.header)["twin"]
+        home, included = twin.header, facts.header_facts(declaration.header)["twin"]
         if home in self._reached_from(HIP_RUNTIME, included):
             return ""
         return next((header for header in ROCM_HEADERS if home in self._reached_from(header)), "")
@@ -168,7 +168,7 @@ class Builder:
         symbols = [row for row in hip_rows if row["kind"] not in (Kind.HEADER, Kind.FIELD)]
         own = {row["name"] for row in symbols}
         twins = RocTwins(self._cuda, self._rocm, self._amd.roc, self._twins, own)
-        comparer = Comparer(self._cuda, self._every_rocm, twins)
+        comparer = Comparer(self._cuda, self._rocm, twins)
         rows = []
         for row in hip_rows:
             if row["kind"] == Kind.HEADER and row["status"] != Status.UNSUPPORTED:
@@ -184,12 +184,12 @@ class Builder:
         if twin is None:
             # Types that are not the library's own, such as cudaDataType, keep their HIP twins.
             hip_twin = self._twins.of(name)
-            if not hip_twin or hip_twin.declaration.header.startswith("hip/"):
+            if not hip_twin or hip_twin.header.startswith("hip/"):
                 return None
             return {"name": name, "advice": f"With --libs hip it is {hip_twin.name}."} | _status(name, None)
         row = {"name": name} | _status(name, twin.name)
         if declaration := self._cuda.declarations.get(name):
-            row["twin_declaration"] = comparer.twin_declaration(declaration, twin.declaration)
+            row["twin_declaration"] = comparer.twin_declaration(declaration, twin)
         return row
 
 
@@ -223,9 +223,9 @@ def _status(name: str, twin: str | None) -> Row:
     return {"status": Status.RENAMED, "twin": twin}
 
 
-def _likely_kind(name: str, twin: Twin | None) -> Kind:
+def _likely_kind(name: str, twin: Declaration | None) -> Kind:
     if twin:
-        return twin.declaration.kind
+        return twin.kind
     if known := facts.match("kinds", name, "kind"):
         return Kind(known)
     if name.endswith(("_t", "_st", "_enum", "Info")):

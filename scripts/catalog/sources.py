@@ -32,9 +32,7 @@ WHEELS = {
         "nvidia-cudnn-cu11==8.9.6.50",
     ),
     "cuda13": ("nvidia-cuda-runtime==13.5.76", "nvidia-cuda-crt==13.5.79"),
-    "hip7": ("triton==3.9.0",),
 }
-HIP7_VERSION = "7.1"
 
 
 def include_folder(work: Path, name: str) -> Path:
@@ -56,6 +54,6 @@ def _unpack_headers(wheel: Path, folder: Path) -> None:
     with zipfile.ZipFile(wheel) as archive:
         for member in archive.infolist():
             package, found, header = member.filename.partition("/include/")
-            if found and not member.is_dir() and package.startswith(("nvidia/", "triton/backends/amd")):
+            if found and not member.is_dir() and package.startswith("nvidia/"):
                 member.filename = header
                 archive.extract(member, folder)

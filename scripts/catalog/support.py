@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from astport.target.catalog import Catalog, Kind, Status, Symbol
+from astport.target.catalog import KNOWN_RELEASES, Catalog, Kind, Status, Symbol
 
 SUPPORT_PAGE = Path(__file__).parents[2] / "docs" / "support.md"
 _TITLES = {
@@ -34,11 +34,11 @@ _TITLES = {
     "nccl": "NCCL",
     "other": "Other libraries",
 }
-_COLUMNS = ("Renamed", "Unchanged", "Compat header", "Needs ROCm 7", "No equivalent")
-_INTRODUCTION = """\
+_COLUMNS = ("Renamed", "Unchanged", "Compat header", "No equivalent", f"Lacking only in {KNOWN_RELEASES[0]}")
+_INTRODUCTION = f"""\
 # What has an equivalent
 
-This page is generated from the [catalog](mappings.md), for ROCm 6.4. It counts functions, types,
+This page is generated from the [catalog](mappings.md), for ROCm {KNOWN_RELEASES[-1]}. It counts functions, types,
 enumerators, macros, fields and namespaces, however rarely they are used. For one name, run
 `astport explain NAME`; for your own code, run `astport audit`.
 
@@ -52,6 +52,7 @@ def support_page(catalog: Catalog) -> str:
     for symbol in catalog:
         if symbol.kind is not Kind.HEADER:
             counts[symbol.library][_column(symbol)] += 1
+            counts[symbol.library][_COLUMNS[-1]] += bool(symbol.since)
         elif symbol.status is Status.UNSUPPORTED and symbol.advice:
             headers_by_advice[symbol.advice].append(f"`{symbol.name}`")
     counts["all"] = sum(counts.values(), Counter())
@@ -65,8 +66,8 @@ def support_page(catalog: Catalog) -> str:
 
 
 def _column(symbol: Symbol) -> str:
-    if symbol.status is Status.UNSUPPORTED:
-        return "Needs ROCm 7" if symbol.since else "No equivalent"
+    if symbol.status is Status.UNSUPPORTED or symbol.feature == "stub":
+        return "No equivalent"
     return {Status.RENAMED: "Renamed", Status.SAME: "Unchanged", Status.COMPAT: "Compat header"}[
         symbol.status
     ]
@@ -80,5 +81,9 @@ def _line(*cells: str) -> str:
     return f"| {' | '.join(cells)} |"
 
 
-if __name__ == "__main__":
+def write_support_page() -> None:
     SUPPORT_PAGE.write_text(support_page(Catalog.load()), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    write_support_page()

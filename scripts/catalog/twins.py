@@ -2,39 +2,23 @@
 
 from __future__ import annotations
 
-from collections import ChainMap
-from dataclasses import dataclass
-
 from astport.target.catalog import Kind
 
 from . import facts
-from .amd import HIPIFY_VERSION
 from .model import Declaration, Headers
-from .sources import HIP7_VERSION
 
 NO_TWIN = "-"
 _VALUES = {Kind.ENUMERATOR, Kind.MACRO, Kind.VARIABLE}
 
 
-@dataclass(frozen=True)
-class Twin:
-    declaration: Declaration
-    since: str = ""
-
-    @property
-    def name(self) -> str:
-        return self.declaration.name
-
-
 class Twins:
-    def __init__(self, cuda: Headers, rocm: Headers, hip7: Headers, pairs: dict[str, str]) -> None:
+    def __init__(self, cuda: Headers, rocm: Headers, pairs: dict[str, str]) -> None:
         self._cuda = cuda.declarations
         self._rocm = rocm.declarations
-        self._hip7 = hip7.declarations
         self._pairs = pairs
-        self._found: dict[str, Twin | None] = {}
+        self._found: dict[str, Declaration | None] = {}
 
-    def of(self, name: str) -> Twin | None:
+    def of(self, name: str) -> Declaration | None:
         if name not in self._found:
             self._found[name] = self._choose(name)
         return self._found[name]
@@ -46,40 +30,27 @@ class Twins:
     def has_fields(self, record: str) -> bool:
         """Whether the record's twin is a plain struct, whose fields can be compared."""
         twin = self.of(record)
-        behind = (
-            twin
-            and not twin.since
-            and ChainMap(self._rocm, self._hip7)[self._record_behind(twin.declaration)]
-        )
-        return bool(behind and "{" in behind.text)
+        return bool(twin and "{" in self._rocm[self._record_behind(twin)].text)
 
-    def _choose(self, name: str) -> Twin | None:
-        candidates = self._candidates(name)
-        for candidate in candidates:
-            if self._fits(name, self._rocm.get(candidate)):
-                return Twin(self._rocm[candidate])
-        for candidate in candidates:
-            if self._fits(name, self._hip7.get(candidate)):
-                published = self._pairs.get(name) == candidate
-                return Twin(self._hip7[candidate], HIPIFY_VERSION if published else HIP7_VERSION)
-        return None
+    def _choose(self, name: str) -> Declaration | None:
+        declared = map(self._rocm.get, self._candidates(name))
+        return next((twin for twin in declared if self._fits(name, twin)), None)
 
     def _candidates(self, name: str) -> list[str]:
         if (corrected := facts.match("corrections", name, "twin")) is not None:
-            return [] if corrected == NO_TWIN else [corrected]
+            return [] if corrected == NO_TWIN else corrected.split()
         scope, _, member = name.rpartition("::")
         if scope:
             owner = self.of(scope)
-            return [f"{self._record_behind(owner.declaration)}::{member}"] if owner else []
+            return [f"{self._record_behind(owner)}::{member}"] if owner else []
         declaration = self._cuda.get(name)
         alias = declaration.alias if declaration and declaration.kind is not Kind.MACRO else ""
         published = [self._pairs[key] for key in (name, alias) if key in self._pairs]
         return [*published, *facts.rewrites("rules", name), name]
 
     def _record_behind(self, declaration: Declaration) -> str:
-        known = ChainMap(self._rocm, self._hip7)
-        while declaration.shape and declaration.shape.base in known:
-            declaration = known[declaration.shape.base]
+        while declaration.shape and declaration.shape.base in self._rocm:
+            declaration = self._rocm[declaration.shape.base]
         return declaration.name
 
     def _fits(self, name: str, twin: Declaration | None) -> bool:
@@ -97,11 +68,11 @@ class RocTwins(Twins):
     def __init__(
         self, cuda: Headers, rocm: Headers, pairs: dict[str, str], hip: Twins, own: set[str]
     ) -> None:
-        super().__init__(cuda, rocm, Headers(), pairs)
+        super().__init__(cuda, rocm, pairs)
         self._hip = hip
         self._own = own
 
-    def _choose(self, name: str) -> Twin | None:
+    def _choose(self, name: str) -> Declaration | None:
         return super()._choose(name) if name in self._own else self._hip.of(name)
 
     def _candidates(self, name: str) -> list[str]:

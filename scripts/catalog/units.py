@@ -45,7 +45,8 @@ _THRUST_SYSTEM = _words("""
 _THRUST_SKIPPED = ("thrust/future.h", "thrust/event.h", "thrust/optional.h")
 
 HIP_RUNTIME = "hip/hip_runtime.h"
-ROCM_HEADERS = f"""{HIP_RUNTIME} hip/hip_fp16.h hip/hip_bf16.h hip/hip_fp8.h hip/hip_complex.h
+ROCM_HEADERS = f"""{HIP_RUNTIME} hip/hip_fp16.h hip/hip_bf16.h hip/hip_fp8.h hip/hip_fp6.h
+    hip/hip_fp4.h hip/hip_complex.h
     hip/hip_math_constants.h hip/hip_gl_interop.h hip/hip_cooperative_groups.h hip/hiprtc.h roctracer/roctx.h
     hipblas/hipblas.h hipblaslt/hipblaslt.h hiprand/hiprand.h hiprand/hiprand_kernel.h
     hiprand/hiprand_mtgp32_host.h rocrand/rocrand_mtgp32_11213.h hipfft/hipfft.h hipfft/hipfftXt.h
@@ -73,16 +74,13 @@ class Units:
         return found
 
     def rocm(self) -> Headers:
-        """ROCm 6.4, with the hipBLAS interface that ROCm 7 made the only one."""
-        headers = [*ROCM_HEADERS, *_thrust(self.rocm_include, "hip")]
-        return self._parse(headers, [self.rocm_include], [*self._as_hip(), "-DHIPBLAS_V2"])
+        """ROCm, with the hipBLAS interface that ROCm 7 made the only one."""
+        headers = [*filter(self.rocm_has, ROCM_HEADERS), *_thrust(self.rocm_include, "hip")]
+        as_hip = ["-x", "hip", "--cuda-host-only", "-nogpulib", f"--rocm-path={self._rocm_path}"]
+        return self._parse(headers, [self.rocm_include], [*as_hip, "-DHIPBLAS_V2"])
 
-    def hip7(self) -> Headers:
-        """HIP 7's runtime and device functions."""
-        return self._parse([HIP_RUNTIME], [include_folder(self._work, "hip7")], self._as_hip())
-
-    def _as_hip(self) -> list[str]:
-        return ["-x", "hip", "--cuda-host-only", "-nogpulib", f"--rocm-path={self._rocm_path}"]
+    def rocm_has(self, header: str) -> bool:
+        return (self.rocm_include / header).exists()
 
     def _add_legacy_cublas(self, found: Headers) -> None:
         """cublas.h gives the names of cublas_v2.h other parameters, so the two cannot share a unit."""

@@ -59,4 +59,5 @@ def test_hipblas_takes_hips_types_though_its_header_came_first(tmp_path):
     source = make_tree(tmp_path, {"main.hip": text}) / "main.hip"
     for flags in ([], ["-DHIPBLAS_V2"]):
         compile_hip(source, f"-I{COMPAT}", "--cuda-host-only", *flags, syntax_only=True)
-    assert Catalog.load().get("cublasCscal").compat == "libraries/hipblas_v2.h"
+    assert Catalog.load("6.4").get("cublasCscal").compat == "libraries/hipblas_v2.h"
+    assert Catalog.load("7.2").get("cublasCscal").compat is None

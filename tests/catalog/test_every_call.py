@@ -6,6 +6,7 @@ from support.hip import compile_hip, needs_hip
 import astport
 from astport.target.catalog import Catalog, Kind, Status
 from astport.target.catalog.spelling import translated
+from astport.target.rocm import default_version
 
 HEADERS = """cuda.h cudaGL.h cuda_gl_interop.h cuComplex.h cublas_v2.h cublasLt.h curand.h
     curand_kernel.h curand_mtgp32_host.h
@@ -58,7 +59,7 @@ def test_each_call_compiles_or_is_a_blocker(libs, libraries, tmp_path):
         "template <class T> T& some();",
         "void all() {",
     ]
-    body = list(calls(Catalog.load(libs=libs), libraries))
+    body = list(calls(Catalog.load(default_version(), libs), libraries))
     source.write_text("\n".join([*head, *body, "}", ""]))
 
     result = astport.translate(source, out=tmp_path / "port", libs=libs)

@@ -40,10 +40,20 @@ def test_a_name_with_unsupported_has_advice():
     assert "conditional nodes" in symbol.advice
 
 
-def test_a_hip_header_rocm_7_needs_that_target():
-    older, newer = CATALOG.get("cudaLaunchKernelExC"), Catalog.load("7.0.2").get("cudaLaunchKernelExC")
+def test_a_later_twin_needs_that_target():
+    older, newer = (Catalog.load(rocm).get("cudaLaunchKernelExC") for rocm in ("6.4", "7.0.2"))
     assert older.hip_name is None and "--rocm 7.0" in older.advice
     assert newer.hip_name == "hipLaunchKernelExC"
+
+
+@pytest.mark.parametrize(("rocm", "is_old"), [("5.7", True), ("6.4", True), ("7.2", False), ("10.0", False)])
+def test_each_release_gets_the_rows_of_the_nearest_known(rocm, is_old):
+    catalog = Catalog.load(rocm, "roc")
+    assert catalog.get("cudaDevAttrPciDomainId").hip_name.endswith("ID" if is_old else "Id")
+    assert bool(catalog.get("cuMemcpyHtoD").hip_signatures) == is_old
+    assert (catalog.get("cublasComputeType_t").hip_name == "rocblas_computetype") == is_old
+    assert (catalog.header("cuda_fp4.h").hip_name is None) == is_old
+    assert (catalog.get("cudaLaunchConfig_st::stream") is None) == is_old
 
 
 @pytest.mark.parametrize(

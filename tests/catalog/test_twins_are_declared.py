@@ -5,10 +5,11 @@ import re
 from support.hip import COMPAT, ROCM, ROOT, compile_hip, needs_hip
 
 from astport.target.catalog import Catalog, Kind, Status
+from astport.target.rocm import default_version
 from scripts.catalog.amd import read_tables
 from scripts.catalog.support import support_page
 
-CATALOG = Catalog.load()
+CATALOG = Catalog.load(default_version())
 
 
 def probe(number, symbol):
@@ -47,14 +48,14 @@ def headers_of(catalog, symbols):
 
 
 @needs_hip
-def test_each_twin_is_declared_in_rocm_6(tmp_path):
+def test_each_twin_is_declared(tmp_path):
     symbols = from_rocm(CATALOG)
     assert compile_probes(tmp_path, headers_of(CATALOG, symbols), symbols) > 6000
 
 
 @needs_hip
 def test_each_roc_twin_is_declared(tmp_path):
-    roc = Catalog.load(libs="roc")
+    roc = Catalog.load(default_version(), "roc")
     symbols = [symbol for symbol in from_rocm(roc) if symbol.hip_name.lower().startswith("rocblas")]
     symbols += [symbol for symbol in from_rocm(roc) if symbol.library in ("cusparse", "curand")]
     assert compile_probes(tmp_path, headers_of(roc, symbols), symbols) > 1000
@@ -81,4 +82,4 @@ def test_each_compat_header_exists():
 
 def test_the_support_page_is_current():
     page = (ROOT / "docs" / "support.md").read_text(encoding="utf-8")
-    assert page == support_page(CATALOG), "run: python -m scripts.catalog.support"
+    assert page == support_page(Catalog.load()), "run: python -m scripts.catalog.support"

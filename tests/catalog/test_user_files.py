@@ -26,6 +26,13 @@ def test_rows_are_added_and_overridden(tmp_path):
     assert catalog.header("acme/fft/plan.h").hip_name == "acme_hip/fft/plan.h"
 
 
+def test_a_row_steps_aside_from_its_last_release_on(tmp_path):
+    path = tmp_path / "rows.tsv"
+    path.write_text("name\ttwin\tuntil\ncudaFree\tmy_free\t7.0\n")
+    twins = [Catalog.load(rocm, extra=[path]).get("cudaFree").hip_name for rocm in ("6.4", "7.0")]
+    assert twins == ["my_free", "hipFree"]
+
+
 def test_an_override_forgets_the_old_twins_needs(tmp_path):
     symbol = load(tmp_path, "name\ttwin\ncublasGemmEx\tmy_gemm\n").get("cublasGemmEx")
     assert (symbol.compat, symbol.hip_signatures) == (None, ())

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from astport.model.errors import InputError
 from astport.model.paths import MAPPINGS
+from astport.target.catalog.releases import KNOWN_RELEASES, nearest_release
 from astport.target.catalog.symbol import Kind, Status, Symbol
 from astport.target.catalog.table import Row, Table, is_header, parse_version
 
@@ -31,13 +32,18 @@ class Catalog:
         self._symbols: dict[str, Symbol | None] = {}
 
     @classmethod
-    def load(cls, rocm: str = "6.4", libs: str = "hip", extra: Sequence[Path] = ()) -> Catalog:
+    def load(cls, rocm: str = KNOWN_RELEASES[-1], libs: str = "hip", extra: Sequence[Path] = ()) -> Catalog:
         """`libs` is "hip", "roc", or some of the roc libraries, such as "rocblas,rocsparse"."""
-        shipped_overlays = [*_roc_files(libs), *sorted(_COMPAT.glob("*/*.tsv"))]
+        differences = MAPPINGS / f"rocm-{nearest_release(rocm)}"
+
+        def generated(path: Path) -> Table:
+            return Table.shipped(path).amended(differences / path.name)
+
+        written = [*map(Table.shipped, sorted(_COMPAT.glob("*/*.tsv"))), *map(Table.checked, extra)]
         return cls(
             rocm,
-            libraries=[Table.shipped(path) for path in sorted(MAPPINGS.glob("*.tsv"))],
-            overlays=[*map(Table.shipped, shipped_overlays), *map(Table.checked, extra)],
+            libraries=[*map(generated, sorted(MAPPINGS.glob("*.tsv")))],
+            overlays=[*map(generated, _roc_files(libs)), *(table.holding_in(rocm) for table in written)],
         )
 
     def get(self, name: str) -> Symbol | None:

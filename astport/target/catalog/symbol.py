@@ -43,7 +43,7 @@ class Symbol:
     header: str | None = None
     """A HIP header that the equivalent needs, and that the equivalent of `declared_in` does not bring in."""
     since: str | None = None
-    """The first ROCm that has the equivalent, if later than 6.4."""
+    """The first ROCm that has the equivalent, if later than the oldest that is known."""
     feature: str = ""
     """What the hardware must have: "texture" or "device-launch"."""
     advice: str = ""

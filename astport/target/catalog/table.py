@@ -25,6 +25,7 @@ COLUMNS = (
     "declaration",
     "twin_declaration",
     "advice",
+    "until",
 )
 Row = dict[str, str]
 """The cells of a row that are not empty, by column."""
@@ -56,8 +57,23 @@ class Table:
     def shipped(cls, path: Path) -> Table:
         """Read one of astport's own files, which have the name first and are checked by the tests."""
         heading, *lines = path.read_text(encoding="utf-8").split("\n")
-        by_name = {line[: line.find("\t")]: line for line in lines if line and line[0] != "#"}
+        by_name = {line.partition("\t")[0]: line for line in lines if line and line[0] != "#"}
         return cls(path, heading.split("\t"), by_name)
+
+    def amended(self, path: Path) -> Table:
+        """This table with the rows of a file of the same columns, in which a bare name removes a row."""
+        if not path.exists():
+            return self
+        lines = self.lines | Table.shipped(path).lines
+        return Table(self.path, self.columns, {name: line for name, line in lines.items() if line != name})
+
+    def holding_in(self, rocm: str) -> Table:
+        """This table without the rows that hold only until this release, or an earlier one."""
+        if "until" not in self.columns:
+            return self
+        ends = {name: self.row(name).get("until") for name in self.lines}
+        kept = (name for name, end in ends.items() if not end or parse_version(rocm) < parse_version(end))
+        return Table(self.path, self.columns, {name: self.lines[name] for name in kept})
 
     @classmethod
     def checked(cls, path: Path) -> Table:
@@ -138,8 +154,9 @@ def _mistakes_in_row(row: Row) -> Iterator[str]:
         yield f"{name} has the status compat, so it needs a compat header"
     if row.get("compat") and row["compat"] not in _compat_headers():
         yield f"astport has no compat header {row['compat']!r}; name your own in the column `header`"
-    if row.get("since") and not _VERSION.fullmatch(row["since"]):
-        yield f"{row['since']!r} is not a ROCm version such as 7.0"
+    for version in filter(None, (row.get("since"), row.get("until"))):
+        if not _VERSION.fullmatch(version):
+            yield f"{version!r} is not a ROCm version such as 7.0"
 
 
 @cache
