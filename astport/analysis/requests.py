@@ -17,6 +17,7 @@ from astport.frontend.requests import Environment, FileText, UnitRequest
 from astport.inputs.flags import RDC_FLAG
 from astport.model.closure import reachable
 from astport.target.profile.hipified import restored_headers
+from astport.target.requirements import least_standard, with_standard
 from astport.target.toolkit import installed_toolkit, wheel_toolkit
 from astport.text.macros import Macros
 from astport.tree.nodes import DEVICE, GLOBAL, HOST
@@ -96,6 +97,9 @@ class Requests:
         dialect = tuple(flag for flag in command.dialect if flag not in _OF_THE_UNIT)
         if profile.standard and command.language != "c" and not any("-std=" in flag for flag in dialect):
             dialect = (f"-std={profile.standard}", *dialect)
+        # What the port's standard rejects is to be found now.
+        catalog = self._session.target.catalog
+        dialect = with_standard(dialect, least_standard(catalog, unit.rocm_headers(catalog)))
         # Nobody can guess which macros a third party's headers test.
         macros = tuple(
             macro

@@ -8,10 +8,14 @@ from typing import NamedTuple
 
 from astport.analysis.resolver import Reach, Resolver, Steps
 from astport.analysis.scan import Scans
+from astport.model import display
 from astport.model.command import Command
+from astport.model.plan import RUNTIME
 from astport.model.stamps import Stamp
 from astport.passes.call_graph import Summary
 from astport.passes.context import Overload
+from astport.target.catalog import Catalog
+from astport.target.requirements import ported_headers
 from astport.target.toolkit import wheel_toolkit
 
 
@@ -40,6 +44,12 @@ class Unit:
     @property
     def source(self) -> str:
         return self.reach.files[0]
+
+    def rocm_headers(self, catalog: Catalog) -> set[str]:
+        """The headers from outside the project that its port includes, by their names in the port."""
+        names = {display(mention.name) for mention, _ in self.reach.outside if not mention.is_for_nvidia}
+        implicit = {RUNTIME.strip("<>")} if self.command.language in ("cuda", "hip") else set()
+        return ported_headers(catalog, names) | implicit
 
 
 def newest_cuda(units: Sequence[Unit]) -> int:

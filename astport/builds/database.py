@@ -3,35 +3,39 @@
 from __future__ import annotations
 
 import json
+from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+from astport.builds.links import LINKS_NAME, link_entries
 from astport.inputs import DATABASE_NAME
-from astport.inputs.flags import IMPLIED_MACROS, PER_THREAD_FLAG, PER_THREAD_MACRO, RDC_FLAG
+from astport.inputs.flags import HOST_ONLY, IMPLIED_MACROS, PER_THREAD_FLAG, PER_THREAD_MACRO, RDC_FLAG
 from astport.model.command import Command
 from astport.model.plan import BuildNeeds
 
 _NVCC_MACROS = frozenset({f"-D{PER_THREAD_MACRO}=1", *(f"-D{macro}" for macro in IMPLIED_MACROS.values())})
 # HIP's headers need it, and only a compilation as HIP defines it by itself.
 _PLATFORM = "-D__HIP_PLATFORM_AMD__"
-_OLDER_THAN_HIP = ("++98", "++03")
 
 
 def ported_database(needs: BuildNeeds) -> dict[Path, bytes]:
-    entries = [
-        hip_entry(
-            each.command,
-            needs.locate,
-            needs.locate(each.command.source),
-            needs.out,
-            needs.arch,
-            as_hip=each.as_hip,
-            extra=each.flags,
+    entries, objects, seen = [], {}, Counter[Path]()
+    for each in needs.units:
+        source = needs.locate(each.command.source)
+        seen[source] += 1
+        entry = hip_entry(
+            each.command, needs.locate, source, needs.out, needs.arch, as_hip=each.as_hip, extra=each.flags
         )
-        for each in needs.units
-    ]
-    return {needs.database_folder / DATABASE_NAME: json.dumps(entries, indent=1).encode() + b"\n"}
+        # A source that is compiled several times needs an object for each.
+        objects[each.original] = entry["file"] + (f".{seen[source]}.o" if seen[source] > 1 else ".o")
+        entries.append(entry | {"arguments": [*entry["arguments"], "-o", objects[each.original]]})
+    files = {DATABASE_NAME: entries, LINKS_NAME: list(link_entries(needs, objects))}
+    return {
+        needs.database_folder / name: json.dumps(content, indent=1).encode() + b"\n"
+        for name, content in files.items()
+        if content
+    }
 
 
 def hip_entry(
@@ -44,7 +48,7 @@ def hip_entry(
     as_hip: bool,
     extra: Sequence[str] = (),
 ) -> dict[str, Any]:
-    """The entry that compiles `source`, the port of `command`'s source, from `directory`.
+    """The entry that compiles `source`, the port of `command`'s source, from `directory`. It names no output.
 
     `relocate` gives the place in the port of an include folder or a forced include.
     """
@@ -55,7 +59,7 @@ def hip_entry(
         # A name must not read as a flag or a response file.
         return f"./{text}" if text.startswith(("-", "@", "=")) else text
 
-    arguments = ["hipcc", *_language_flags(command, arch, as_hip), *command.code_flags]
+    arguments = ["hipcc", *_compiler_flags(command, arch, as_hip)]
     arguments += (macro for macro in command.macros if macro not in _NVCC_MACROS and macro != _PLATFORM)
     for folder in command.include_dirs:
         place = spelled(relocate(folder.path))
@@ -63,20 +67,16 @@ def hip_entry(
     for header in command.forced_includes:
         arguments += ["-include", spelled(relocate(header) if header.is_absolute() else header)]
     file = spelled(source)
-    arguments += [*(flag for flag in extra if flag != _PLATFORM), "-c", file, "-o", f"{file}.o"]
+    arguments += [*(flag for flag in extra if flag != _PLATFORM), "-c", file]
     return {"directory": str(directory), "file": file, "arguments": arguments}
 
 
-def _language_flags(command: Command, arch: str, as_hip: bool) -> list[str]:
-    dialect = [flag for flag in command.dialect if flag != RDC_FLAG]
+def _compiler_flags(command: Command, arch: str, as_hip: bool) -> list[str]:
+    shared = [flag for flag in (*command.dialect, *command.code_flags) if flag != RDC_FLAG]
     if as_hip or command.language in ("cuda", "hip"):
-        dialect = [flag for flag in dialect if not flag.startswith("-std=") or _suits_hip(flag)]
-        return ["-x", "hip", f"--offload-arch={arch}", *dialect, *command.device_flags]
+        host = (word for flag in command.host_flags for word in (HOST_ONLY, flag))
+        return ["-x", "hip", f"--offload-arch={arch}", *shared, *command.device_flags, *host]
     # hipcc takes a C++ file for HIP unless it is told otherwise.
     language = [] if command.language == "c" and command.source.suffix == ".c" else ["-x", command.language]
     streams = ["-DHIP_API_PER_THREAD_DEFAULT_STREAM=1"] if PER_THREAD_FLAG in command.device_flags else []
-    return [*language, *dialect, _PLATFORM, *streams]
-
-
-def _suits_hip(standard: str) -> bool:
-    return "++" in standard and not standard.endswith(_OLDER_THAN_HIP)
+    return [*language, *shared, *command.host_flags, _PLATFORM, *streams]

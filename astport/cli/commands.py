@@ -94,7 +94,7 @@ def graph(form: str, output: Path | None, **given: Any) -> None:
 @arguments.jobs_setting
 @arguments.config_setting
 def verify(folder: Path, compiler: str | None, **given: Any) -> bool:
-    """Compile a port, and show errors at their CUDA lines. Needs no GPU."""
+    """Compile and link a port, and show errors at their CUDA lines. Needs no GPU."""
     from astport.report import summary
     from astport.verify.verification import verify
 
@@ -103,7 +103,7 @@ def verify(folder: Path, compiler: str | None, **given: Any) -> bool:
         step = progress and partial(progress, "Compiling")
         result = verify(folder, compiler=compiler, arch=given["arch"], jobs=options.jobs, progress=step)
     console.emit(summary.verified(result, console.terminal()))
-    return bool(result.failed)
+    return not result.is_good
 
 
 @astport.command()

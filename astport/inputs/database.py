@@ -4,11 +4,15 @@ from __future__ import annotations
 
 import json
 import os
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
+from astport.inputs.links import BuildGraph
 from astport.inputs.reader import CommandReader, absolute
-from astport.inputs.words import compiler_calls, split_command
-from astport.model.command import Command
+from astport.inputs.words import compiler_in, split_command, steps_of
+from astport.model.command import Command, Link
 from astport.model.errors import InputError
 
 DATABASE_NAME = "compile_commands.json"
@@ -18,21 +22,39 @@ _LINKED_SUFFIXES = (".o", ".obj", ".a", ".so", ".lib")
 _NVCC_TEMPORARY = "tmpxft_"
 
 
-def read_database(path: Path, reader: CommandReader | None = None) -> list[Command]:
-    """One command for each entry that compiles C, C++, CUDA or HIP."""
-    reader = reader or CommandReader()
+class Database(NamedTuple):
+    commands: list[Command]  # one for each entry that compiles C, C++, CUDA or HIP
+    links: list[Link]
+
+
+def read_database(
+    path: Path,
+    reader: CommandReader | None = None,
+    more: Sequence[Path] = (),
+    moved: Callable[[str], str] = str,
+) -> Database:
+    """`more` are files of the same form, with further steps of the same build.
+
+    `moved` gives the place where an entry's directory is now.
+    """
+    reader, graph = reader or CommandReader(), BuildGraph()
     commands = []
-    folder = str(path.parent)
-    for number, entry in enumerate(_entries(path), 1):
-        try:
-            command = _read_entry(entry, folder, reader)
-        except InputError as error:
-            raise InputError(f"{path}: entry {number}: {error}") from None
-        if command:
-            commands.append(command)
+    for each in (path, *more):
+        locate = partial(_place, str(each.parent), moved)
+        for number, entry in enumerate(_entries(each), 1):
+            try:
+                command = _read_entry(entry, locate, reader, graph)
+            except InputError as error:
+                raise InputError(f"{each}: entry {number}: {error}") from None
+            if command:
+                commands.append(command)
     if not commands:
         raise InputError(f"{path}: no entry compiles a CUDA, C or C++ source")
-    return commands
+    return Database(commands, graph.links())
+
+
+def _place(folder: str, moved: Callable[[str], str], directory: str) -> str:
+    return moved(absolute(folder, directory))
 
 
 def _entries(path: Path) -> list[object]:
@@ -51,16 +73,21 @@ def _entries(path: Path) -> list[object]:
     return entries
 
 
-def _read_entry(entry: object, folder: str, reader: CommandReader) -> Command | None:
+def _read_entry(
+    entry: object, locate: Callable[[str], str], reader: CommandReader, graph: BuildGraph
+) -> Command | None:
     if not isinstance(entry, dict):
         raise InputError('expected an object with "directory", "file" and "arguments" or "command"')
     file, directory, words = _text(entry, "file"), _text(entry, "directory"), _words(entry)
-    if not file or file.endswith(_LINKED_SUFFIXES) or os.path.basename(file).startswith(_NVCC_TEMPORARY):
+    if not file or os.path.basename(file).startswith(_NVCC_TEMPORARY):
         return None
-    directory = absolute(folder, directory)
-    for place, call in compiler_calls(words, directory):
-        if command := reader.read(call, place, file if place == directory else absolute(directory, file)):
+    directory = locate(directory)
+    for place, step in steps_of(words, directory) if not file.endswith(_LINKED_SUFFIXES) else ():
+        source, call = file if place == directory else absolute(directory, file), compiler_in(step)
+        if call and (command := reader.read(call, place, source)):
+            graph.add_unit(command, call, place)
             return command
+    graph.add_line(words, directory)
     return None
 
 

@@ -13,6 +13,7 @@ from astport.model.command import INCLUDE_FLAGS, IncludeKind
 PER_THREAD_MACRO = "CUDA_API_PER_THREAD_DEFAULT_STREAM"
 PER_THREAD_FLAG = "-fgpu-default-stream=per-thread"
 RDC_FLAG = "-fgpu-rdc"
+HOST_ONLY = "-Xarch_host"
 _HIGHEST_OF_ALL = 90  # the highest that `-arch=all` holds in every CUDA 12
 
 # What nvcc defines for a CUDA unit when it is given these.
@@ -96,8 +97,11 @@ _DIALECT = re.compile(
 )
 _CODE = re.compile(
     r"-O([0-3sgz]|fast)|-g[0-3]?|-gline-tables-only|-f(PIC|pic|PIE|pie|wrapv|visibility-inlines-hidden)"
-    r"|-fvisibility=(default|hidden|protected)|-ffp-contract=(on|off|fast)"
-    r"|-f(no-)?(strict-aliasing|omit-frame-pointer|fast-math|math-errno|finite-math-only)"
+    r"|-fvisibility=(default|hidden|protected)|-fno-strict-aliasing|-f(no-)?omit-frame-pointer"
+)
+# These change answers. nvcc gives them to the host's compiler alone, and clang to both sides.
+_SEMANTICS = re.compile(
+    r"-fstrict-aliasing|-ffp-contract=(on|off|fast)|-f(no-)?(fast-math|math-errno|finite-math-only)"
 )
 
 _FLUSH = "-fgpu-flush-denormals-to-zero"
@@ -117,6 +121,7 @@ class Flags:
     architectures: list[int] = field(default_factory=list)
     dialect: list[str] = field(default_factory=list)
     code_flags: list[str] = field(default_factory=list)
+    host_flags: list[str] = field(default_factory=list)
     switches: set[str] = field(default_factory=set)
     settings: dict[str, str] = field(default_factory=dict)  # the last value of -x, -std and the like
 
@@ -145,11 +150,15 @@ class Flags:
 
 def read_flags(arguments: Sequence[str], *, nvcc: bool, into: Flags | None = None) -> Flags:
     flags = into or Flags()
+    previous = ""
     for name, value in _options(arguments, nvcc):
+        if name == "-O" and value:
+            name, value = name + value, None
         if value is None:
-            _read_switch(flags, name)
+            _read_switch(flags, name, is_for_host=nvcc or previous == HOST_ONLY)
         elif value:
             _read_value(flags, name, value)
+        previous = name
     return flags
 
 
@@ -199,11 +208,16 @@ def _without_clang_wrappers(arguments: Sequence[str]) -> Sequence[str]:
     return words
 
 
-def _read_switch(flags: Flags, name: str) -> None:
+def _read_switch(flags: Flags, name: str, *, is_for_host: bool) -> None:
     if name.startswith("-fopenmp="):
         name = "-fopenmp"
     if _DIALECT.fullmatch(name):
         flags.dialect.append(name)
+    elif name == "-Ofast" and is_for_host:
+        flags.code_flags.append("-O3")
+        flags.host_flags.append("-ffast-math")
+    elif _SEMANTICS.fullmatch(name):
+        (flags.host_flags if is_for_host else flags.code_flags).append(name)
     elif _CODE.fullmatch(name):
         flags.code_flags.append(name)
     else:
@@ -231,9 +245,7 @@ def _read_value(flags: Flags, name: str, value: str) -> None:
             flags.architectures.append(_HIGHEST_OF_ALL)
     elif name == "-rdc":
         (flags.switches.add if value == "true" else flags.switches.discard)(RDC_FLAG)
-    elif name == "-O":
-        _read_switch(flags, name + value)
     elif name == "-ftemplate-depth":
-        _read_switch(flags, f"{name}={value}")
+        _read_switch(flags, f"{name}={value}", is_for_host=False)
     elif name != "-std" or _STANDARD.fullmatch(value):
         flags.settings[name] = value

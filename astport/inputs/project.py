@@ -12,7 +12,7 @@ from astport.inputs.database import DATABASE_NAME, read_database
 from astport.inputs.folder import file_command, folder_commands
 from astport.inputs.reader import CommandReader, absolute, same_file
 from astport.inputs.record import written_copies
-from astport.model.command import Command
+from astport.model.command import Command, Link
 from astport.model.errors import InputError
 from astport.model.options import Options
 
@@ -22,6 +22,7 @@ class Project:
     root: Path
     commands: tuple[Command, ...]
     packages: tuple[str, ...] = ()  # installed packages whose headers are to be ported all the same
+    links: tuple[Link, ...] = ()
 
 
 def load_project(inputs: Sequence[Path], flags: Sequence[str], options: Options) -> Project:
@@ -30,12 +31,15 @@ def load_project(inputs: Sequence[Path], flags: Sequence[str], options: Options)
         raise InputError("no input: give a compile_commands.json, a folder or source files")
     reader = CommandReader(flags)
     commands: list[Command] = []
+    links: list[Link] = []
     databases: list[Path] = []
     folders: list[Path] = []
     for path in dict.fromkeys(Path(absolute(os.getcwd(), str(given))) for given in inputs):
         if database := _database_of(path):
             databases.append(database)
-            commands += read_database(database, reader)
+            entries = read_database(database, reader)
+            commands += entries.commands
+            links += entries.links
         elif os.path.isdir(path):
             folders.append(path)
             commands += folder_commands(path, options.out, reader)
@@ -48,7 +52,8 @@ def load_project(inputs: Sequence[Path], flags: Sequence[str], options: Options)
         raise InputError("--exclude leaves no source to translate")
     if options.root and (stray := next((c.source for c in kept if not c.source.is_relative_to(root)), None)):
         raise InputError(f"{stray} is outside --root {root}. Choose a wider root, or --exclude the file")
-    return Project(root, kept)
+    left_out = set(commands).difference(kept) if links else set()
+    return Project(root, kept, links=tuple(link for link in links if left_out.isdisjoint(link.units)))
 
 
 def is_excluded(path: Path, root: Path, globs: Sequence[str]) -> bool:

@@ -105,6 +105,7 @@ class CommandReader:
             "gfx": flags.settings.get("gfx"),
             "toolkit": self._path(toolkit) if toolkit else None,
             "code_flags": tuple(flags.code_flags),
+            "host_flags": tuple(flags.host_flags),
             "device_flags": tuple(flags.device_flags),
         }
 

@@ -43,29 +43,28 @@ def split_list(value: str) -> list[str]:
     return [item.replace("\\,", ",") for item in _LIST_ITEM.findall(value)]
 
 
-def compiler_calls(words: Sequence[str], directory: str) -> Iterator[tuple[str, Sequence[str]]]:
-    """The compiler calls in a command line, without their launchers, each with the folder it runs in."""
-    for step in _steps(words):
+def steps_of(words: Sequence[str], directory: str) -> Iterator[tuple[str, Sequence[str]]]:
+    """The calls in a command line, each with the folder it runs in."""
+    if _OPERATORS.isdisjoint(words):
+        yield directory, words
+        return
+    for step in (
+        list(step) for is_operator, step in groupby(words, _OPERATORS.__contains__) if not is_operator
+    ):
         if len(step) == 2 and step[0] == "cd":
             directory = os.path.join(directory, step[1])
-        elif (start := _compiler_position(step)) is not None:
-            yield directory, step[start:]
+        else:
+            yield directory, step
 
 
-def _steps(words: Sequence[str]) -> list[Sequence[str]]:
-    if _OPERATORS.isdisjoint(words):
-        return [words]
-    return [list(step) for is_operator, step in groupby(words, _OPERATORS.__contains__) if not is_operator]
-
-
-def _compiler_position(step: Sequence[str]) -> int | None:
-    """Whatever stands before a known compiler is a launcher: ccache, env, `cmake -E`."""
+def compiler_in(step: Sequence[str]) -> Sequence[str] | None:
+    """The call of a compiler. Whatever stands before a known one is a launcher: ccache, env, `cmake -E`."""
     for position, word in enumerate(step):
         if word in ("-c", "-o", "-ccbin"):
             break
         if _is_compiler(word):
-            return position
-    return 0 if "-c" in step and not _is_shell(step[0]) else None
+            return step[position:]
+    return step if "-c" in step and not _is_shell(step[0]) else None
 
 
 @lru_cache(maxsize=256)

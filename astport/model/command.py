@@ -1,4 +1,4 @@
-"""One compilation, in the terms that matter to a parse and to a port."""
+"""One compilation and one link, in the terms that matter to a parse and to a port."""
 
 from __future__ import annotations
 
@@ -52,4 +52,17 @@ class Command:
     toolkit: Path | None = None  # the root of the toolkit that the command names, installed or not
     is_loose: bool = False  # a header with no unit to be parsed in; it is translated from its tokens
     code_flags: tuple[str, ...] = ()  # for the port only: -O2, -g, -fPIC
+    host_flags: tuple[str, ...] = ()  # for the port's host code only: -ffast-math
     device_flags: tuple[str, ...] = ()  # for the port only, and only for a unit compiled as HIP
+
+
+class Link(NamedTuple):
+    """What goes into one program or shared library."""
+
+    name: str
+    units: tuple[Command, ...]
+    files: tuple[Path, ...]  # objects and libraries that the build does not make
+    folders: tuple[Path, ...]  # -L
+    libraries: tuple[str, ...]  # -l
+    is_shared: bool = False
+    merges_libraries: bool = False  # some of the units reach it through a library of the same build

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from astport.model import Finding, Fix, Severity, Usage
-from astport.model.command import Command
+from astport.model.command import Command, Link
 from astport.model.options import Options
 
 COMPAT_FOLDER = "astport_compat"
@@ -39,9 +39,11 @@ class FilePlan:
 
 
 class UnitNeeds(NamedTuple):
+    original: Command
     command: Command
     as_hip: bool  # a C++ unit that only a HIP compiler accepts
     flags: tuple[str, ...]
+    headers: frozenset[str]  # those of ROCm and of the system that its port includes
 
 
 class BuildNeeds(NamedTuple):
@@ -52,6 +54,8 @@ class BuildNeeds(NamedTuple):
     arch: str
     units: tuple[UnitNeeds, ...]
     locate: Callable[[Path], Path]  # where the port has a file or a folder
+    root: Path
+    links: tuple[Link, ...]  # as the CUDA build has them
 
 
 BuildWriter = Callable[[BuildNeeds], Mapping[Path, bytes]]
@@ -63,7 +67,7 @@ class Plan:
     out: Path  # holds the compat and state folders: --out for `mirror`, else the root
     options: Options
     files: tuple[FilePlan, ...]  # each unit and each project file that one reaches, sorted by source
-    generated: Mapping[Path, bytes]  # outputs with no source: compat headers and the ported database
+    generated: Mapping[Path, bytes]  # outputs with no source: compat headers and the ported commands
     findings: tuple[Finding, ...]  # sorted by file and position
 
     @property

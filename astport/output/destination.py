@@ -132,7 +132,7 @@ class Destination:
             )
         if os.path.islink(self.path(output.name)):
             raise InputError(f"{output.path} is a symbolic link, and astport does not write through it")
-        if output.name.startswith(f"{STATE_FOLDER}/") and not output.is_database:
+        if output.name.startswith(f"{STATE_FOLDER}/") and output.source is not None:
             raise InputError(f"{output.path} would be written among astport's own state")
 
 

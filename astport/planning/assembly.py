@@ -15,6 +15,7 @@ from astport.analysis.units import Unit
 from astport.inputs import Project, is_excluded
 from astport.model import Edit, Finding, Fix, Span, codes, display, replace
 from astport.model.codes import Code
+from astport.model.command import Link
 from astport.model.plan import COMPAT_FOLDER, BuildNeeds, BuildWriter, FilePlan, Plan, Verdict
 from astport.passes.base import FIRST_RANK
 from astport.passes.device import warp
@@ -55,7 +56,7 @@ def assemble(
             root, [edge for edge in index.edges if options.layout == "mirror" or edge.header in with_cuda]
         )
     layout = layout or layout_for(options.layout, root, str(options.out), session.profile.naming)
-    return Assembly(session, index, layout).plan(write_build)
+    return Assembly(session, index, layout).plan(write_build, project.links)
 
 
 class Assembly:
@@ -90,7 +91,7 @@ class Assembly:
         self._translations = translate_files(session, contexts, wanted)
         self._findings: list[Finding] = []
 
-    def plan(self, write_build: BuildWriter | None) -> Plan:
+    def plan(self, write_build: BuildWriter | None, links: tuple[Link, ...]) -> Plan:
         session, layout = self._session, self._layout
         files = tuple(self._file(path) for path in self._reached if layout.holds(path))
         needs = {path: each.needs for path, each in self._translations.items() if path in self._edited}
@@ -105,10 +106,9 @@ class Assembly:
         if write_build:
             units = tuple(unit_needs(self._index, session.target, needs))
             locate = cache(lambda path: Path(self._locate(str(path))))
+            folders = Path(layout.out), Path(layout.database_folder)
             generated |= write_build(
-                BuildNeeds(
-                    Path(layout.out), Path(layout.database_folder), session.options.arch, units, locate
-                )
+                BuildNeeds(*folders, session.options.arch, units, locate, self._root, links)
             )
         findings = {*self._findings, *self._unit_findings(), *self._file_findings(), *self._switch_findings()}
         ordered = sorted(

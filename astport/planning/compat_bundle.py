@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cache
 
 from astport.analysis.units import Unit, newest_cuda
@@ -13,6 +13,7 @@ from astport.model.paths import COMPAT_HEADERS
 from astport.passes.preprocessor.guards import TARGET_HEADER
 
 _SIBLING = re.compile(rb'^\s*#\s*include "([\w./]+)"', re.MULTILINE)
+_INSTALLED = re.compile(rb"^\s*#\s*include <([\w./]+)>", re.MULTILINE)
 
 
 @cache
@@ -26,6 +27,14 @@ def compat_closure(needs: Iterable[str]) -> set[str]:
     return set(reachable(own, _included_by))
 
 
+def installed_headers(needs: Collection[str]) -> set[str]:
+    """The headers of ROCm and of the system among these needs, and those that the compat headers include."""
+    texts = map(_compat_text, compat_closure(needs))
+    included = {name.decode() for text in texts for name in _INSTALLED.findall(text)}
+    return included.union(need.strip("<>") for need in needs if need.startswith("<"))
+
+
+@cache
 def _included_by(name: str) -> list[str]:
     folder = posixpath.dirname(name)
     return [posixpath.normpath(f"{folder}/{each.decode()}") for each in _SIBLING.findall(_compat_text(name))]

@@ -6,38 +6,52 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from astport.analysis.index import Index
+from astport.analysis.units import Unit
 from astport.model.plan import UnitNeeds
 from astport.passes.preprocessor.guards import TARGET_HEADER
-from astport.planning.compat_bundle import highest_sm
+from astport.planning.compat_bundle import compat_closure, highest_sm, installed_headers
 from astport.target.behaviour import BEHAVIOUR
 from astport.target.catalog import Catalog
 from astport.target.catalog.spelling import translated
+from astport.target.requirements import COMPAT_STANDARD, least_standard, with_standard
 from astport.target.target import Target
 
 _HIP_ONLY_HEADERS = tuple(map(str.encode, BEHAVIOUR["rocm"]["hip-only-headers"]))
+# nvcc's device compiler does not use type-based aliasing, so kernels pun types freely.
+_NO_ALIASING = "-fno-strict-aliasing"
 
 
 def unit_needs(index: Index, target: Target, headers: Mapping[str, Sequence[str]]) -> Iterator[UnitNeeds]:
     """`headers` holds those that each edited file asks for."""
-    default_sm = highest_sm(index.units)
+    default_sm, catalog = highest_sm(index.units), target.catalog
     for unit in index.units:
-        command, reach = unit.command, unit.reach
-        as_hip = command.language == "c++" and (
-            any(index.scans[path].own_port.wants_hip_compiler for path in reach.files)
-            or any(mention.name.startswith(_HIP_ONLY_HEADERS) for mention, _ in reach.outside)
-        )
+        command = unit.command
+        needs = {need for path in unit.reach.files for need in headers.get(path, ())}
+        compat, included = compat_closure(needs), unit.rocm_headers(catalog) | installed_headers(needs)
         flags = [f"-D{macro.decode()}" for macro in (*target.amd_macros, *sorted(index.hip.switches))]
-        if command.language == "cuda":
-            if index.hip.commands and command in index.hip.commands:
-                flags.append("-D__HIP_PLATFORM_AMD__=1")  # it may be tested before HIP's headers define it
-            if command.sm != default_sm and any(
-                TARGET_HEADER in headers.get(path, ()) for path in reach.files
-            ):
-                flags.append(f"-DASTPORT_CUDA_SM={10 * command.sm}")
+        if command.language == "cuda" and command in index.hip.commands:
+            flags.append("-D__HIP_PLATFORM_AMD__=1")  # it may be tested before HIP's headers define it
+        if command.language == "cuda" and command.sm != default_sm and TARGET_HEADER in compat:
+            flags.append(f"-DASTPORT_CUDA_SM={10 * command.sm}")
+        puns_types = command.language == "cuda" and _NO_ALIASING not in command.code_flags
+        standard = max(least_standard(catalog, included), COMPAT_STANDARD if compat else 0)
         command = replace(
-            command, macros=tuple(_translated_macro(target.catalog, each) for each in command.macros)
+            command,
+            macros=tuple(_translated_macro(catalog, each) for each in command.macros),
+            dialect=with_standard(command.dialect, standard),
+            code_flags=(*command.code_flags, _NO_ALIASING) if puns_types else command.code_flags,
         )
-        yield UnitNeeds(command, as_hip, tuple(flag for flag in flags if flag not in command.macros))
+        new_flags = tuple(flag for flag in flags if flag not in command.macros)
+        yield UnitNeeds(
+            unit.command, command, _needs_hip_compiler(index, unit), new_flags, frozenset(included)
+        )
+
+
+def _needs_hip_compiler(index: Index, unit: Unit) -> bool:
+    return unit.command.language == "c++" and (
+        any(index.scans[path].own_port.wants_hip_compiler for path in unit.reach.files)
+        or any(mention.name.startswith(_HIP_ONLY_HEADERS) for mention, _ in unit.reach.outside)
+    )
 
 
 def _translated_macro(catalog: Catalog, macro: str) -> str:

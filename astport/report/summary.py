@@ -96,12 +96,21 @@ def _verified(verification: Verification, terminal: Terminal) -> Iterator[str]:
         yield from _compile_error(error, terminal)
     for unit in verification.failed:
         yield f"failed: {from_here(unit.path)} ({counted(len(unit.errors), 'error')})"
+    for name, errors in verification.programs:
+        yield from (
+            f"{printable(name)}: {terminal.paint('error:', 'blocker')} {printable(each)}" for each in errors
+        )
     total = len(verification.units)
     yield terminal.paint(
         f"{total - len(verification.failed):,} of {counted(total, 'unit')} compiled for {verification.arch}"
         f" with {printable(str(verification.compiler))}.",
         "bold",
     )
+    if verification.cannot_link:
+        yield f"Nothing was linked, since this ROCm links no program: {printable(verification.cannot_link)}"
+    elif programs := verification.programs:
+        linked = sum(not program.errors for program in programs)
+        yield terminal.paint(f"{linked:,} of {counted(len(programs), 'program')} linked.", "bold")
 
 
 def _compile_error(error: CompileError, terminal: Terminal) -> Iterator[str]:

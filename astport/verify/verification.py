@@ -1,21 +1,25 @@
-"""Compiles a port with the user's HIP compiler and places each error in the CUDA source."""
+"""Compiles and links a port with the user's HIP compiler and places each error in the CUDA source."""
 
 from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from tempfile import TemporaryDirectory
+from typing import NamedTuple, TypeVar
 
 from astport.builds.database import hip_entry
+from astport.builds.links import LINKS_NAME, link_arguments
 from astport.inputs import DATABASE_NAME, Command, read_database
+from astport.inputs.database import Database
 from astport.model.errors import InputError
 from astport.model.options import Options
 from astport.model.plan import COMPAT_FOLDER, STATE_FOLDER
-from astport.verify.hip_compiler import find_compiler
+from astport.verify.hip_compiler import find_compiler, first_error
 from astport.verify.origins import Origins, Place
 
 _DIAGNOSTIC = re.compile(
@@ -23,7 +27,12 @@ _DIAGNOSTIC = re.compile(
     r"(?:fatal )?(?P<kind>error|warning|note): (?P<text>.*)"
 )
 _INCLUDED_FROM = re.compile(r"In file included from (?P<file>.+):(?P<line>\d+):")
+_LINK_ERROR = re.compile(
+    r"(undefined (\w+ )?(reference to|symbol:)|multiple definition|duplicate symbol|cannot find) [^\n;]*"
+)
 _NOT_AN_ERROR = ("too many errors emitted", "failed to execute")
+
+Key = TypeVar("Key")
 
 
 class CompileError(NamedTuple):
@@ -38,11 +47,22 @@ class CompiledUnit(NamedTuple):
     errors: tuple[CompileError, ...]  # none if it compiles
 
 
+class LinkedProgram(NamedTuple):
+    name: str
+    errors: tuple[str, ...]  # none if it links
+
+
 @dataclass(frozen=True, slots=True)
 class Verification:
     compiler: Path
     arch: str
     units: tuple[CompiledUnit, ...]  # in the database's order
+    programs: tuple[LinkedProgram, ...]  # those whose units all compile
+    cannot_link: str  # why this machine links no HIP program, if the port has one
+
+    @property
+    def is_good(self) -> bool:
+        return not self.failed and not any(program.errors for program in self.programs)
 
     @property
     def failed(self) -> tuple[CompiledUnit, ...]:
@@ -62,65 +82,99 @@ def verify(
     jobs: int | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> Verification:
-    """Compiles host and device code of each unit. `progress` gets the number done and the total.
+    """Compiles host and device code of each unit, and links. `progress` gets the number done and the total.
 
     The database gives only allow-listed flags, never the program. `arch` defaults to the port's own.
     """
     folder = Path(os.path.abspath(folder))
-    commands = read_database(_find_database(folder))
     origins = Origins(folder)
-    relocate = _relocation(commands, folder, origins)
-    hip = find_compiler(compiler)
+    commands, links = _read_port(folder, origins)
     arch = arch or next((command.gfx for command in commands if command.gfx), Options.arch)
-    calls = [_arguments(command, relocate, folder, arch) for command in commands]
+    with TemporaryDirectory(prefix="astport-") as scratch:
+        hip = find_compiler(compiler, arch, Path(scratch))
+        objects = {command: Path(scratch, f"{at}.o") for at, command in enumerate(commands)}
+        compiles = {
+            command: partial(hip.compile, _arguments(command, folder, arch), folder, output)
+            for command, output in objects.items()
+        }
+        logs = _run_all(compiles, jobs, progress)
+        ready = [link for link in links if not any(map(logs.get, link.units))]
+        refusal = hip.link_probe() if ready else None
+        linkings = {
+            link: partial(
+                hip.link,
+                link_arguments(link, (str(objects[unit]) for unit in link.units), str, arch),
+                folder,
+                Path(scratch, f"{at}.out"),
+            )
+            for at, link in enumerate(() if refusal else ready)
+        }
+        programs = [
+            LinkedProgram(link.name, _link_errors(log)) for link, log in _run_all(linkings, jobs).items()
+        ]
+    units = (
+        CompiledUnit(command.source, _errors(log, command.source, folder, origins) if log else ())
+        for command, log in zip(commands, map(logs.get, commands), strict=True)
+    )
+    return Verification(
+        hip.program, arch, tuple(units), tuple(programs), first_error(refusal) if refusal else ""
+    )
 
+
+def _run_all(
+    calls: Mapping[Key, Callable[[], str | None]],
+    jobs: int | None,
+    progress: Callable[[int, int], None] | None = None,
+) -> dict[Key, str | None]:
     pool = ThreadPoolExecutor(jobs or len(os.sched_getaffinity(0)))
     try:
-        logs = {call: pool.submit(hip.compile, call, folder) for call in dict.fromkeys(calls)}
-        for done, log in enumerate(as_completed(logs.values()), 1):
-            log.result()
+        logs = {key: pool.submit(call) for key, call in calls.items()}
+        for done, _ in enumerate(as_completed(logs.values()), 1):
             if progress:
                 progress(done, len(logs))
     finally:
         pool.shutdown(cancel_futures=True)
-
-    units = []
-    for command, call in zip(commands, calls, strict=True):
-        path, messages = relocate(command.source), logs[call].result()
-        units.append(CompiledUnit(path, _errors(messages, path, folder, origins) if messages else ()))
-    return Verification(hip.program, arch, tuple(units))
+    return {key: log.result() for key, log in logs.items()}
 
 
-def _find_database(folder: Path) -> Path:
+def _read_port(folder: Path, origins: Origins) -> Database:
     # Beside its sources a port has its own database, and the one at the top is for CUDA.
-    for path in (folder / STATE_FOLDER / DATABASE_NAME, folder / DATABASE_NAME):
-        if os.path.isfile(path):
-            return path
-    raise InputError(f"{folder} holds no port: it has no {DATABASE_NAME}. Run `astport translate` first")
-
-
-def _relocation(commands: Sequence[Command], folder: Path, origins: Origins) -> Callable[[Path], Path]:
-    """A port that was copied or cloned still names the place where it was written."""
-    first = commands[0].directory
-    sources = {str(command.source) for command in commands}
-    homes = (
-        home for home in (first, *first.parents) if any(f"{home}/{n}" in sources for n in origins.entries)
-    )
-    home = next(homes, first if origins.entries else folder)
-    return lambda path: folder / path.relative_to(home) if path.is_relative_to(home) else path
-
-
-def _arguments(
-    command: Command, relocate: Callable[[Path], Path], folder: Path, arch: str
-) -> tuple[str, ...]:
-    if command.language == "cuda":
+    places = (folder / STATE_FOLDER / DATABASE_NAME, folder / DATABASE_NAME)
+    path = next(filter(os.path.isfile, places), None)
+    if path is None:
+        raise InputError(f"{folder} holds no port: it has no {DATABASE_NAME}. Run `astport translate` first")
+    commands = read_database(path).commands
+    if any(command.language == "cuda" for command in commands):
         raise InputError(
             f"the database in {folder} compiles CUDA. Give the folder that `astport translate` wrote"
         )
+    home = _first_home(commands, origins) or folder
+
+    def moved(directory: str) -> str:
+        is_inside = Path(directory).is_relative_to(home) and not Path(directory).is_relative_to(folder)
+        return str(folder / Path(directory).relative_to(home)) if is_inside else directory
+
+    return read_database(path, more=list(filter(os.path.isfile, [path.with_name(LINKS_NAME)])), moved=moved)
+
+
+def _first_home(commands: Sequence[Command], origins: Origins) -> Path | None:
+    """Where the port was written. One that was copied or cloned still names that place."""
+    first, sources = commands[0].directory, {str(command.source) for command in commands}
+    homes = (
+        home for home in (first, *first.parents) if any(f"{home}/{n}" in sources for n in origins.entries)
+    )
+    return next(homes, first if origins.entries else None)
+
+
+def _link_errors(log: str | None) -> tuple[str, ...]:
+    found = (match[0] for match in _LINK_ERROR.finditer(log or ""))
+    return tuple(dict.fromkeys(found)) or ((first_error(log),) if log else ())
+
+
+def _arguments(command: Command, folder: Path, arch: str) -> list[str]:
     extra = ["-x", "c"] if command.language == "c" else []  # clang++ would take it for C++
-    entry = hip_entry(command, relocate, relocate(command.source), folder, arch, as_hip=False, extra=extra)
-    arguments = entry["arguments"]
-    return tuple(arguments[1:-2])  # without the compiler and the object file
+    entry = hip_entry(command, Path, command.source, folder, arch, as_hip=False, extra=extra)
+    return list(entry["arguments"][1:])
 
 
 class _Mention(NamedTuple):

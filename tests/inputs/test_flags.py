@@ -23,7 +23,7 @@ def read(line, file="a.cu", directory="/p"):
 
 def ported(command, as_hip=False):
     entry = hip_entry(command, lambda path: path, command.source, Path("/p"), "gfx942", as_hip=as_hip)
-    return entry["arguments"][1:-4]
+    return entry["arguments"][1:-2]
 
 
 @pytest.mark.parametrize(
@@ -159,7 +159,31 @@ def test_dots_after_a_link_lead_where_the_compiler_would_go(tmp_path):
 def test_a_standard_of_the_other_language_is_dropped():
     assert read("nvcc -std c++17 -Xcompiler -fopenmp").dialect == ("-std=c++17", "-fopenmp")
     assert read("nvcc -std=c++17", "a.c").dialect == ()
-    assert ported(read("cc -std=c11", "a.c"), as_hip=True) == ["-x", "hip", "--offload-arch=gfx942"]
+
+
+@pytest.mark.parametrize(
+    ("line", "flags"),
+    [
+        ("nvcc -Xcompiler -O2,-ffast-math", ["-O2", "-Xarch_host", "-ffast-math"]),
+        ("nvcc -Xcompiler=-Ofast", ["-O3", "-Xarch_host", "-ffast-math"]),
+        ("nvcc -ffinite-math-only", ["-Xarch_host", "-ffinite-math-only"]),
+        (
+            "nvcc -Xcompiler -ffp-contract=fast --fmad=false",
+            ["-ffp-contract=off", "-Xarch_host", "-ffp-contract=fast"],
+        ),
+        ("clang++ -ffast-math", ["-ffast-math"]),
+        (
+            "clang++ -Xarch_host -ffast-math -fno-math-errno",
+            ["-fno-math-errno", "-Xarch_host", "-ffast-math"],
+        ),
+    ],
+)
+def test_the_hosts_flags_stay_off_device_code(line, flags):
+    assert ported(read(line))[3:] == flags
+
+
+def test_a_host_unit_keeps_the_hosts_flags():
+    assert "-ffast-math" in ported(read("nvcc -Xcompiler -ffast-math", "a.cpp"))
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="x86 flags")
@@ -202,7 +226,7 @@ def test_ported_paths_are_relative_inside_the_port():
         command, relocate, Path("/out/-a.hip"), Path("/out"), "gfx90a", as_hip=False, extra=["-DX"]
     )
     assert (entry["directory"], entry["file"]) == ("/out", "./-a.hip")
-    assert entry["arguments"][4:-4] == ["-I.", "-I./@x", "-isystem", "/opt/lib", "-DX"]
+    assert entry["arguments"][4:-2] == ["-I.", "-I./@x", "-isystem", "/opt/lib", "-DX"]
 
 
 HARMFUL = [

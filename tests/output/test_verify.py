@@ -99,7 +99,7 @@ def test_the_database_chooses_neither_the_program_nor_a_plugin(tmp_path, bare_ma
 
 
 def test_a_compiler_that_fails_without_an_error_line_is_still_a_failure(tmp_path, bare_machine):
-    program(tmp_path / "bin/hipcc", "echo Killed >&2; exit 137")
+    program(tmp_path / "bin/hipcc", 'case "$*" in *a.hip*) echo Killed >&2; exit 137; esac')
     assert [error.message for error in verify(port(tmp_path / "p", {"a.cu": ""})).errors] == ["Killed"]
 
 
@@ -113,18 +113,28 @@ def test_a_folder_that_is_no_port(tmp_path, bare_machine):
 
 
 def test_the_search_for_a_compiler(tmp_path, bare_machine, monkeypatch):
-    for name in ("clang++", "clang++-9", "clang++-19"):
+    def found(named=None):
+        return find_compiler(named, "gfx942", tmp_path).program
+
+    for name in ("clang++", "clang++-9", "clang++-19", "clang++-22", "clang++-26"):
         program(tmp_path / "bin" / name)
     with pytest.raises(SetupError, match="Install ROCm"):
-        find_compiler()
+        found()
 
     home = make_tree(tmp_path / "rocm", {"include/hip/hip_version.h": VERSION_HEADER})
     monkeypatch.setenv("ROCM_PATH", str(home))
     assert rocm.installed_rocm() == (home, "7.10")
-    assert find_compiler().program.name == "clang++-19"
+    assert found().name == "clang++-22"
     for better in (tmp_path / "bin/hipcc", home / "llvm/bin/clang++"):
-        assert program(better) == find_compiler().program
+        assert program(better) == found()
+
+    broken = program(home / "llvm/bin/clang++", "echo 'error: cannot find ROCm device library' >&2; exit 1")
+    assert found().name == "hipcc"
+    with pytest.raises(
+        SetupError, match=r"no compiler builds a kernel for gfx942 with ROCm 7.10 .*device library"
+    ):
+        found(broken)
 
     shutil.rmtree(tmp_path / "bin")
     with pytest.raises(SetupError, match="hipcc was not found"):
-        find_compiler("hipcc")
+        found("hipcc")

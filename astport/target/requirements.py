@@ -1,0 +1,56 @@
+"""What ROCm's headers require of a build: a compiler, a C++ standard, and libraries to link."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Sequence
+
+from astport.target.behaviour import BEHAVIOUR
+from astport.target.catalog import Catalog
+from astport.target.catalog.table import parse_version
+
+COMPAT_STANDARD: int = BEHAVIOUR["builds"]["compat-standard"]
+_LIBRARIES: dict[str, dict[str, list[str]]] = BEHAVIOUR["builds"]["libraries"]
+# The link name in ROCm of each of CUDA's libraries.
+CUDA_LIBRARIES = {old: name for name, library in _LIBRARIES.items() for old in library["replaces"]}
+# The standards that may be too old, under each of their names.
+_YEARS = {"98": 0, "03": 3, "0x": 11, "11": 11, "1y": 14, "14": 14}
+
+
+def ported_headers(catalog: Catalog, names: Iterable[str]) -> set[str]:
+    """The names that these includes have in the port."""
+    symbols = ((name, catalog.header(name)) for name in names)
+    return {(symbol and symbol.hip_name) or name for name, symbol in symbols}
+
+
+def least_standard(catalog: Catalog, headers: Collection[str]) -> int:
+    """The oldest standard under which these headers of ROCm compile, such as 17. 0 if any will do."""
+    release = parse_version(catalog.rocm)
+    rows = (row for row in BEHAVIOUR["builds"]["standards"] if parse_version(row["since"]) <= release)
+    return max((row["standard"] for row in rows if _has_any(headers, row["headers"])), default=0)
+
+
+def with_standard(dialect: Sequence[str], least: int) -> tuple[str, ...]:
+    """The flags with an older `-std` raised to `least`. Without one, clang takes C++17."""
+
+    def raised(flag: str) -> str:
+        family, _, year = flag.partition("++")
+        return f"{family}++{least}" if _YEARS.get(year, least) < least else flag
+
+    return tuple(map(raised, dialect))
+
+
+def libraries_for(headers: Collection[str], linked: Iterable[str]) -> list[str]:
+    """The link names of a port that includes these headers of ROCm, and whose CUDA build `linked` those."""
+    included = (name for name, library in _LIBRARIES.items() if _has_any(headers, library["headers"]))
+    return list(dict.fromkeys((*(CUDA_LIBRARIES.get(name, name) for name in linked), *included)))
+
+
+def clang_of(release: str) -> int:
+    """The major version of the clang that a release of ROCm ships, or the nearest one before it."""
+    shipped: dict[str, int] = BEHAVIOUR["builds"]["clang"]
+    versions = (clang for since, clang in shipped.items() if parse_version(since) <= parse_version(release))
+    return max(versions, default=min(shipped.values()))
+
+
+def _has_any(headers: Collection[str], beginnings: Sequence[str]) -> bool:
+    return any(header.startswith(tuple(beginnings)) for header in headers)
