@@ -33,13 +33,6 @@ _DATA, _THREADS = BEHAVIOUR["hazards"], BEHAVIOUR["threads"]
 _UNTYPED_FIELDS = [f".{name.rpartition(':')[2]}" for name in _DATA["capability-fields"]]
 
 
-@visits(NameUse, *_DATA["xorwow"], instances=Instances.FIRST)
-def report_random_sequence(file: File, use: NameUse) -> Iterator[Finding]:
-    if file.is_first(codes.RANDOM_SEQUENCE):
-        message = f"`{use.word}` gives other numbers for the same seed on AMD"
-        yield file.source.finding(codes.RANDOM_SEQUENCE, file.word_span(use.at), use.word, message)
-
-
 @visits(
     NameUse,
     *_DATA["capability-fields"],
@@ -184,5 +177,5 @@ def _divergent_meeting(branch: Branch, graph: CallGraph) -> Call | None:
 PASS = Pass(
     "hazards",
     "Reports code that counts on NVIDIA's scheduling or compute capability",
-    (report_capability, report_random_sequence, report_scheduling),
+    (report_capability, report_scheduling),
 )
