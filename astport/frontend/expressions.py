@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from astport.frontend import launches, lists
+from astport.frontend.demands import DEMANDING_CALLS
 from astport.frontend.libclang import (
     WRITTEN,
     Cursor,
@@ -21,6 +22,7 @@ from astport.frontend.libclang import (
 from astport.frontend.places import word_at
 from astport.frontend.reader import DECLARATIONS, Builders, Reader
 from astport.model import Span
+from astport.tree.demands import LAUNCH
 from astport.tree.nodes import (
     Block,
     Call,
@@ -186,6 +188,8 @@ class Expressions(Reader):
             anchor = written
         span, kind = self._places.span(cursor), self._types.of(cursor)
         node = Call(span, anchor[1], self._context, kind, parts, callee.name, callee.declaration)
+        if callee.name in DEMANDING_CALLS:
+            self._list_demand(callee.name, cursor, cursors[1:])
         return self._list_at(anchor, node) if is_watched else node
 
     def _launch(self, cursor: Cursor, cursors: list[Cursor]) -> Node:
@@ -195,6 +199,7 @@ class Expressions(Reader):
         values = self._nodes(children(cursors[1])[1:])
         configuration, arguments = map(launches.as_written, (values, self._nodes(cursors[2:])))
         anchor = self._places.anchor(cursors[1])
+        self._list_demand(LAUNCH, cursor, children(cursors[1])[1:])
         node = Launch(
             self._places.span(cursor),
             anchor[1],
@@ -206,6 +211,10 @@ class Expressions(Reader):
             **launches.describe_kernel(cursor, arguments, self._caller, self._declarations),
         )
         return self._list_at(anchor, node)
+
+    def _list_demand(self, name: str, call: Cursor, arguments: list[Cursor]) -> None:
+        for anchor, demand in self._demands.of_call(name, call, arguments, self._caller, self._context):
+            self._list_at(anchor, demand)
 
     def _list(self, cursor: Cursor, holder: Cursor = None) -> Node:
         """In a template a list has no type of its own, so it takes that of the variable that holds it."""

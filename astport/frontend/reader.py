@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from astport.frontend.declarations import Declarations, unversioned
+from astport.frontend.demands import Demands
 from astport.frontend.libclang import WRITTEN, Cursor, Kind, children, ids, overloads, referenced
 from astport.frontend.places import Anchor, Places, word_at
 from astport.frontend.requests import UnitRequest, Watch
@@ -30,6 +31,7 @@ class Reader:
         self.functions: list[Function] = []
         self._declarations, self._types = declarations, declarations.types
         self._places = Places(declarations)
+        self._demands = Demands(self._places)
         self._request, self._watch = request, watch
         self._context = Context()
         self._enters_all = False

@@ -61,6 +61,8 @@ class Walk(Entry, Expressions):
         self._builders = {kind: builder for kinds, builder in groups for kind in kinds}
         self._scope(self._declarations.unit.cursor)
         self._enter_called()
+        for anchor, demand in self._demands.of_functions():
+            self._list_at(anchor, demand)
         self._builders.clear()  # so that no cycle keeps the parse in memory
 
     def _block(self, cursor: Cursor) -> Node:
@@ -157,6 +159,8 @@ class Walk(Entry, Expressions):
             node = self._node(referenced(child) if is_declared else child)
             if child._kind_id in _BODIES:
                 body = node
+                if context.on_device and not is_lambda:
+                    self._demands.note_function(cursor, child, context)
             elif isinstance(node, Variable) and child._kind_id == Kind.PARM_DECL.value:
                 parameters.append(node)
             elif node and member:

@@ -285,7 +285,7 @@ class ClangError(Node):
 N = TypeVar("N", bound=Node)
 ASSIGNMENTS = frozenset(("=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>="))
 COMPARISONS = frozenset(("==", "!=", "<", "<=", ">", ">="))
-_FOLDED: dict[str, Callable[[int, int], int]] = {
+FOLDED: dict[str, Callable[[int, int], int]] = {
     "+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.floordiv, "|": operator.or_,
     "&": operator.and_, "<<": lambda a, b: a << (b & 63), ">>": lambda a, b: a >> (b & 63),
 }  # fmt: skip
@@ -315,7 +315,7 @@ def constant(node: Node) -> int | None:
         case OperatorCall(name="-" | "~" as symbol, children=[operand]):
             given = constant(operand)
             return None if given is None else -given if symbol == "-" else ~given
-        case OperatorCall(name=symbol, children=[left, right]) if symbol in _FOLDED:
+        case OperatorCall(name=symbol, children=[left, right]) if symbol in FOLDED:
             if (b := constant(right)) is not None and (a := constant(left)) is not None:
-                return _FOLDED[symbol](a, b) if b or symbol != "/" else None
+                return FOLDED[symbol](a, b) if b or symbol != "/" else None
     return None
