@@ -36,6 +36,13 @@ ARCH_UNSUPPORTED = _code(
     "The code uses a feature that the GPU named by --arch lacks, such as textures on gfx942.",
     "Read from ordinary device memory instead, or choose an --arch that has the feature.",
 )
+GPU_LIMIT = _code(
+    "GPU_LIMIT",
+    _BLOCKER,
+    "Shared memory, a grid or a stack is larger than the GPU named by --arch allows. "
+    "It is only to review if the size, or whether the code runs, is settled at run time.",
+    "Ask for less on AMD, or choose an --arch that has more.",
+)
 DEVICE_LAUNCH = _code(
     "DEVICE_LAUNCH",
     _BLOCKER,

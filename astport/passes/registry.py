@@ -10,7 +10,7 @@ from astport.passes.assembly import ptx
 from astport.passes.base import Pass, Token, last_words
 from astport.passes.device import attributes, hazards, intrinsics, warp
 from astport.passes.language import clashes, diagnostics, dialect, overloads, vectors
-from astport.passes.launches import casts, dim3, launch
+from astport.passes.launches import casts, dim3, launch, limits
 from astport.passes.libraries import addresses, features, libcudacxx, signatures, statuses, strings
 from astport.passes.naming import names, profile
 from astport.passes.preprocessor import guards, includes, pastes
@@ -19,7 +19,8 @@ from astport.target.target import Target
 PASSES: tuple[Pass, ...] = tuple(
     module.PASS
     for module in (
-        profile, guards, launch, dim3, casts, pastes, strings, features, hazards, warp, ptx, attributes,
+        profile, guards, limits,
+        launch, dim3, casts, pastes, strings, features, hazards, warp, ptx, attributes,
         intrinsics, libcudacxx, statuses, signatures, addresses, overloads, clashes, vectors, dialect, names,
         includes, diagnostics,
     )
