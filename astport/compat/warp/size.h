@@ -5,7 +5,7 @@
 #ifndef ASTPORT_WARP_SIZE_H
 #define ASTPORT_WARP_SIZE_H
 
-#include <hip/hip_runtime_api.h>
+#include "../threads/capability.h"
 
 // Each width has its own inline namespace, so that units of both kinds link into one program.
 #ifdef ASTPORT_NATIVE_WARP
@@ -34,9 +34,9 @@ constexpr int warp_size = 32;
 constexpr int warp_width(int) { return warp_size; }
 #endif
 
-// hipDeviceGetAttribute, with the width of a warp in place of the wavefront's.
-inline hipError_t device_get_attribute(int* value, hipDeviceAttribute_t attribute, int device) {
-  const hipError_t status = hipDeviceGetAttribute(value, attribute, device);
+// hipDeviceGetAttribute, with CUDA's compute capability, and a warp's width in place of the wavefront's.
+static inline hipError_t device_get_attribute(int* value, hipDeviceAttribute_t attribute, int device) {
+  const hipError_t status = astport_device_get_attribute(value, attribute, device);
   if (status == hipSuccess && attribute == hipDeviceAttributeWarpSize) *value = warp_width(*value);
   return status;
 }

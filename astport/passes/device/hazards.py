@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import pairwise
 
 from astport.model import Finding, Span, codes
 from astport.passes.base import Instances, Pass, visits
@@ -12,11 +11,9 @@ from astport.passes.device.exchanges import unsynchronised_reads
 from astport.passes.file import File
 from astport.target.behaviour import BEHAVIOUR
 from astport.tree.nodes import (
-    COMPARISONS,
     Block,
     Branch,
     Call,
-    Conversion,
     Function,
     Literal,
     Loop,
@@ -28,45 +25,7 @@ from astport.tree.nodes import (
     walk,
 )
 
-_DATA, _THREADS = BEHAVIOUR["hazards"], BEHAVIOUR["threads"]
-# With no type for the object, a member of this name is taken for the device's unless the project has one.
-_UNTYPED_FIELDS = [f".{name.rpartition(':')[2]}" for name in _DATA["capability-fields"]]
-
-
-@visits(
-    NameUse,
-    *_DATA["capability-fields"],
-    *_UNTYPED_FIELDS,
-    *_DATA["capability-queries"],
-    instances=Instances.FIRST,
-)
-def report_capability(file: File, use: NameUse) -> Iterator[Finding]:
-    written = file.tree.syntax(use)
-    if written is None or (file.meaning(use) in _UNTYPED_FIELDS and file.has_own_member(use.word)):
-        return
-    around = [written, *file.tree.ancestors(written)]
-    statement = next(each for each in around if file.tree.is_statement(each))
-    match file.tree.parent(written):
-        case OperatorCall(name="=", children=[target, _]) if target is written:
-            return
-    if not _is_only_printed(file, around) and file.is_first(
-        codes.COMPUTE_CAPABILITY, file.source.line_of(use.at), statement
-    ):
-        message = f"on AMD `{use.word}` is part of the gfx number, and says nothing of NVIDIA's features"
-        yield file.source.finding(codes.COMPUTE_CAPABILITY, file.word_span(use.at), use.word, message)
-
-
-def _is_only_printed(file: File, around: list[Node]) -> bool:
-    """`around` leads from the value outward."""
-    for value, user in pairwise(around):
-        if isinstance(user, OperatorCall) and user.name == "<<" and user.children[-1] is value:
-            stream = next(each for each in walk(user) if not isinstance(each, OperatorCall))
-            return not stream.type.is_number
-        if isinstance(user, Call):
-            return file.prints(user)
-        if not isinstance(user, OperatorCall | Conversion) or user.name in (*COMPARISONS, "?"):
-            break
-    return False
+_THREADS = BEHAVIOUR["threads"]
 
 
 @visits(Function, instances=Instances.BODIES)
@@ -176,6 +135,6 @@ def _divergent_meeting(branch: Branch, graph: CallGraph) -> Call | None:
 
 PASS = Pass(
     "hazards",
-    "Reports code that counts on NVIDIA's scheduling or compute capability",
-    (report_capability, report_scheduling),
+    "Reports code that counts on NVIDIA's scheduling",
+    (report_scheduling,),
 )

@@ -1,4 +1,5 @@
 #include <cstdio>
+#include <cuda.h>
 #include <cuda_runtime.h>
 
 struct Version {
@@ -28,5 +29,12 @@ bool by_platform(const cudaDeviceProp& props) {
 }
 
 #ifdef OLD_DEVICES
-bool is_old(const cudaDeviceProp& props) { return props.major < 3; }  // expect: COMPUTE_CAPABILITY
+bool is_old(const cudaDeviceProp& props) { return props.major < 3; }
+bool is_new(const cudaDeviceProp& props) { return props.major > 8; }  // expect: COMPUTE_CAPABILITY
 #endif
+
+int compiled_for(CUfunction function) {
+  int version = 0;
+  cuFuncGetAttribute(&version, CU_FUNC_ATTRIBUTE_BINARY_VERSION, function);  // expect: COMPUTE_CAPABILITY
+  return version;
+}
