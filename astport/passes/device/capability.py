@@ -148,13 +148,16 @@ def _serves_own_port(file: File, around: list[Node]) -> bool:
     targets = []
     for node in around[: around.index(function)] if function else ():
         match node:
+            case OperatorCall(name=symbol) if symbol in (*COMPARISONS, "!"):
+                break
             case Variable(name=name) | OperatorCall(name="=", children=[NameUse(name=name), _]):
                 targets.append(name)
             case Call(arguments=arguments) if node is around[0]:
                 addresses = (each for each in arguments if each.name == "&")
                 targets += (each.children[0].name for each in addresses)
     source = file.source
-    uses = (source.starts[token] for token in source.find(*(name.encode("latin-1") for name in targets)))
+    tokens = source.find(*(name.encode("latin-1") for name in targets))
+    uses = (source.starts[token] for token in tokens if source.before(token) not in (b".", b"->"))
     return any(function and function.span.holds(at) and file.platforms.amd_only(at) for at in uses)
 
 
