@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from astport.model import Span
-from astport.passes.platforms import HIP_COMPILER_MACROS, Platforms
+from astport.passes.compiler_blocks import HIP_COMPILER_MACROS, Vocabularies
+from astport.passes.platforms import Platforms
 from astport.target.catalog import Catalog
 from astport.target.catalog.spelling import is_rocm_name
 from astport.text import Macro, Source, is_identifier
@@ -24,6 +25,9 @@ class HipPath(NamedTuple):
 
 class OwnPort(NamedTuple):
     tested: frozenset[bytes] = frozenset()  # the macros in its conditions
+    conditions: frozenset[frozenset[bytes]] = frozenset()  # the same, for each branch
+    vocabularies: Vocabularies = Vocabularies()
+    hip_words: frozenset[bytes] = frozenset()  # those in its HIP paths
     includes: dict[int, HipPath] = {}  # noqa: RUF012 (never changed). By the offset of the header's name
     shim: HipPath | None = None  # where it includes HIP's runtime and gives it CUDA's names
     amd_macros: frozenset[bytes] = frozenset()  # flags that only HIP paths set
@@ -48,11 +52,18 @@ def read_own_port(platforms: Platforms, catalog: Catalog) -> OwnPort:
     amd_macros -= {
         macro.name for macro in source.macros if macro not in in_hip and source.run(macro.body) != [b"0"]
     }
-    conditions = (platforms.tested(group) for group in platforms.groups if group[0] is not source.guard)
+    conditions = frozenset(
+        frozenset(filter(is_identifier, source.run(branch.directive.operands)))
+        for branch in source.branches
+        if branch is not source.guard
+    )
     amd_includes = (include.span for include in source.includes if platforms.amd_only(include.span.start))
     implied = (macro.name for macro in live if macro.name in amd_macros and _is_implied(platforms, macro))
     return OwnPort(
-        tested=frozenset(filter(is_identifier, set().union(*conditions))),
+        tested=frozenset().union(*conditions),
+        conditions=conditions,
+        vocabularies=platforms.blocks.vocabularies(),
+        hip_words=frozenset(filter(is_identifier, platforms.hip_path_words())),
         includes={span.start: path_at(span) for span in amd_includes},
         shim=path_at(source.span(aliases[0].directive.operands.start)) if is_shim else None,
         amd_macros=frozenset(amd_macros),

@@ -90,8 +90,19 @@ class _Survey:
                 tuple(sorted(values.items())),
                 is_hip=bool(entries),
                 is_taken=any(entry.is_taken for _, entry in entries),
+                is_hipcc_idle=self._is_hipcc_idle(path),
             )
         return found
+
+    def _is_hipcc_idle(self, path: str) -> bool:
+        """Whether the names that a file defines under hipcc are at most tested along with nvcc's."""
+        of_nvcc, of_hipcc = self._scans[path].own_port.vocabularies
+        return bool(of_hipcc) and not any(
+            (other != path and (of_hipcc & scan.words) - scan.own_port.tested)
+            or any(words & of_hipcc and not words & of_nvcc for words in scan.own_port.conditions)
+            for other, scan in self._scans.items()
+            if not of_hipcc.isdisjoint(scan.words)
+        )
 
     def _awaited(self, path: str, shim: HipPath) -> set[bytes]:
         """The switches that are off, around a shim and around the includes that lead to it."""

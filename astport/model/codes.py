@@ -170,6 +170,12 @@ KERNEL_LOOKUP = _code(
     "nvcc chooses among kernels in the arguments' namespaces too. clang sees only those in scope.",
     "Qualify the kernel's name at the launch.",
 )
+UNKNOWN_RELEASE = _code(
+    "UNKNOWN_RELEASE",
+    _NOTE,
+    "The target ROCm is newer or older than any that astport knows, so the port is for the nearest one.",
+    "Compile the port with `astport verify`.",
+)
 LEFT_ALONE = _code(
     "LEFT_ALONE",
     _NOTE,

@@ -18,6 +18,7 @@ class Premises(NamedTuple):
     values: tuple[tuple[bytes, int | None], ...] = ()  # others whose value on AMD is known; None: undefined
     is_hip: bool = False  # only HIP paths include it
     is_taken: bool = False  # and the port takes one of them
+    is_hipcc_idle: bool = False  # no code relies on the names that it defines under hipcc alone
 
 
 NO_PREMISES = Premises()
@@ -52,7 +53,12 @@ class FileContext(NamedTuple):
     languages: tuple[str, ...] = ("cuda",)
     sms: tuple[int, ...] = (80,)  # each unit's highest architecture
     cuda_version: int = 12000
-    has_driver_header: bool = True  # false only if no unit includes cuda.h
+    has_driver_header: bool | None = True  # whether its units include cuda.h; None if only some may
+    marks_driver_header: bool = (
+        False  # one of its units reaches a test for cuda.h that others answer otherwise
+    )
+    marks_driver_at_top: bool = False  # it is such a unit, and gets cuda.h through an installed header
+    lacks_implicit_header: bool = False  # its unit relies on a C header that only nvcc includes by itself
     warp_modes: tuple[str, ...] = ("32",)  # "32", "native" or both
     width_uses: tuple[WidthUse, ...] = ()
     is_walked_whole: bool = False  # one of its units has a word that a pass walks all statements for
@@ -73,6 +79,7 @@ class FileContext(NamedTuple):
     declared_by_tokens: tuple[str, ...] = ()  # the same, at global scope in code that has no AST too
     guards: tuple[tuple[bytes, bytes], ...] = ()  # include guards that get a new name, and that name
     undefined_on_amd: tuple[bytes, ...] = ()  # macros that only the project's NVIDIA branches define
+    missing_on_amd: tuple[bytes, ...] = ()  # those of them that no HIP path mentions either
     supplied_on_amd: tuple[str, ...] = ()  # CUDA names that the project's own AMD branches define
     overloads: tuple[Overload, ...] = ()  # that an overload for one of the driver's types could collide with
     # The pieces of its macros that are pasted into CUDA names, each with its new spelling.

@@ -228,6 +228,7 @@ class File:
             context.undefined_on_amd,
             self.thresholds,
             always_cuda=context.languages == ("cuda",),
+            has_driver_header=context.has_driver_header,
         )
 
 

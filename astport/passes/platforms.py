@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 
 from astport.model import Span
+from astport.passes.compiler_blocks import HIP_COMPILER_MACROS, NVCC_MACROS, CompilerBlocks
 from astport.passes.context import NO_PREMISES, Premises
 from astport.target.behaviour import BEHAVIOUR
 from astport.target.catalog import Kind, Status
@@ -15,7 +17,6 @@ from astport.text import Branch, Source
 from astport.text.conditions import Known, holds
 from astport.text.regions import Regions
 
-HIP_COMPILER_MACROS = (b"__HIP__", b"__HIPCC__")
 _ON_AMD: Known = {
     b"__HIP_PLATFORM_AMD__": 1,
     **dict.fromkeys(HIP_COMPILER_MACROS, 1),
@@ -26,10 +27,9 @@ _SWITCH = re.compile(BEHAVIOUR["platforms"]["amd-switch"].encode())
 _PREDEFINED = re.compile(BEHAVIOUR["platforms"]["amd-predefined"].encode())
 _NEVER_ON_NVIDIA = re.compile(_PREDEFINED.pattern + b"|" + _SWITCH.pattern)
 _NOT_ON_WINDOWS: Known = dict.fromkeys((b"_WIN32", b"_WIN64", b"WIN32", b"WIN64", b"_MSC_VER"))
-_COMPILER_MACROS = (b"__CUDACC__", b"__NVCC__")
 _VERSION_MACROS = (b"CUDA_VERSION", b"CUDART_VERSION")
 _NVCC_VERSION_MACROS = (b"__CUDACC_VER_MAJOR__", b"__CUDACC_VER_MINOR__")
-CUDA_MACROS = frozenset((b"__CUDA_ARCH__", *_COMPILER_MACROS, *_VERSION_MACROS, *_NVCC_VERSION_MACROS))
+CUDA_MACROS = frozenset((b"__CUDA_ARCH__", *NVCC_MACROS, *_VERSION_MACROS, *_NVCC_VERSION_MACROS))
 # Those that tell what the toolkit offers, and not whether this is device code.
 TOOLKIT_MACROS = (b"__NVCC__", b"__CUDA_ARCH_LIST__", *_VERSION_MACROS, *_NVCC_VERSION_MACROS)
 
@@ -38,7 +38,7 @@ def under_nvcc(arch: int | None, version: int) -> Known:
     """The macros of one of nvcc's passes. `arch` is None for the host's."""
     return {
         b"__CUDA_ARCH__": arch,
-        **dict.fromkeys(_COMPILER_MACROS, 1),
+        **dict.fromkeys(NVCC_MACROS, 1),
         **dict.fromkeys(_VERSION_MACROS, version),
         **dict(zip(_NVCC_VERSION_MACROS, (version // 1000, version % 1000 // 10), strict=True)),
     }
@@ -69,30 +69,19 @@ class Platforms:
         """The macros whose values on AMD the authors have reckoned with, so that tests of them stay."""
         fixed = dict(self._premises.values)
         if self.detects_compilers:
-            fixed |= dict.fromkeys((*_COMPILER_MACROS, *TOOLKIT_MACROS))
+            fixed |= dict.fromkeys((*NVCC_MACROS, *TOOLKIT_MACROS))
             if b"__HIP_DEVICE_COMPILE__" in self.source.index:
                 fixed.setdefault(b"__CUDA_ARCH__", None)
         return fixed
 
     @cached_property
+    def blocks(self) -> CompilerBlocks:
+        return CompilerBlocks(self.source, self._catalog)
+
+    @property
     def detects_compilers(self) -> bool:
-        """Whether it defines one flag under nvcc and another under hipcc, to tell the two apart."""
-        source = self.source
-        if not (source.find(*_COMPILER_MACROS) and source.find(*HIP_COMPILER_MACROS)):
-            return False
-
-        def flags_under(compiler: Sequence[bytes]) -> set[bytes]:
-            return {
-                macro.name
-                for macro in source.macros
-                if source.run(macro.body) in ([], [b"1"], *([word] for word in compiler))
-                and (branch := source.branch_at(macro.directive.span.start))
-                and not set(compiler).isdisjoint(source.run(branch.directive.operands))
-                and branch.directive.keyword != b"ifndef"
-            }
-
-        nvccs, hipccs = flags_under(_COMPILER_MACROS), flags_under(HIP_COMPILER_MACROS)
-        return bool(nvccs - hipccs and hipccs - nvccs)
+        """Whether it sets a flag for each compiler, and the project has code of its own under hipcc's."""
+        return self.blocks.sets_a_flag_for_each and not self._premises.is_hipcc_idle
 
     @cached_property
     def groups(self) -> list[list[Branch]]:
@@ -116,6 +105,14 @@ class Platforms:
     @property
     def has_hip_paths(self) -> bool:
         return bool(self._amd_spans)
+
+    def hip_path_words(self) -> Iterable[bytes]:
+        spans = self._amd_spans
+        return (
+            self.source.index
+            if self._premises.is_hip
+            else chain.from_iterable(map(self.source.words_in, spans))
+        )
 
     def waits_for_a_switch(self, offset: int) -> bool:
         """Whether a switch such as USE_ROCM turns this on, and not the HIP compiler alone."""
@@ -168,6 +165,7 @@ class Platforms:
         thresholds: Known,
         *,
         always_cuda: bool,
+        has_driver_header: bool | None,
     ) -> Regions:
         """What the port cannot reach, since CUDA's macros keep their values and some others are gone."""
         spans = []
@@ -179,6 +177,9 @@ class Platforms:
             passes = [under_nvcc(arch, version) for arch in (None, *(10 * sm for sm in sms))]
             if not always_cuda:
                 passes.append({**dict.fromkeys(CUDA_MACROS), **dict.fromkeys(_VERSION_MACROS, version)})
+            if not has_driver_header:
+                without: list[Known] = [{**each, b"CUDA_VERSION": None} for each in passes]
+                passes = without if has_driver_header is False else [*passes, *without]
             known = [
                 {**thresholds, **self.on_amd, **absent, **each, **self.fixed}
                 for each in ([{}] if self.knows_hip(group) else passes)
@@ -216,24 +217,10 @@ class Platforms:
     @cached_property
     def _hip_aware(self) -> set[Branch]:
         decisive = {*self.on_amd, b"__HIP_DEVICE_COMPILE__"}
-        aware = [group for group in self._hip_groups if self.tested(group) & decisive]
-        # `#ifdef __CUDACC__ ... #endif` next to `#ifdef __HIPCC__ ... #endif` is one choice too.
-        ends = {self._neighbour(group, step) for group in aware if len(group) == 1 for step in (-1, 1)}
-        beside = [
-            group
-            for group in (self.groups if aware else ())
-            if len(group) == 1
-            and self.tested(group) <= {*_COMPILER_MACROS, b"defined", b"(", b")"}
-            and not ends.isdisjoint((group[0].directive.tokens.start, self._neighbour(group, 1) - 1))
-        ]
-        return {group[0] for group in (*aware, *beside)}
-
-    def _neighbour(self, group: Sequence[Branch], step: int) -> int:
-        """The token just before a group's #if, or just after its #endif."""
-        if step < 0:
-            return group[0].directive.tokens.start - 1
-        closing = self.source.directive_at(self.source.token_at(group[-1].body.end))
-        return closing.tokens.stop if closing else -1
+        aware = {group[0] for group in self._hip_groups if self.tested(group) & decisive}
+        if aware and self._premises.is_hipcc_idle:
+            aware.difference_update(self.blocks.unrelated())
+        return aware.union(self.blocks.replaced()) if aware else aware
 
     def _as_written(self, group: Sequence[Branch]) -> Known:
         undefined = CUDA_MACROS if self.knows_hip(group) else ()

@@ -30,6 +30,8 @@ from astport.planning.modes import choose_warp_widths
 from astport.planning.translations import translate_files
 from astport.planning.unit_needs import unit_needs
 from astport.rewriter.merge import apply
+from astport.target.catalog import KNOWN_RELEASES, nearest_release
+from astport.target.catalog.table import parse_version
 from astport.target.toolkit import is_installed
 from astport.text.source import Lines
 
@@ -110,7 +112,13 @@ class Assembly:
             generated |= write_build(
                 BuildNeeds(*folders, session.options.arch, units, locate, self._root, links)
             )
-        findings = {*self._findings, *self._unit_findings(), *self._file_findings(), *self._switch_findings()}
+        findings = {
+            *self._findings,
+            *self._unit_findings(),
+            *self._file_findings(),
+            *self._switch_findings(),
+            *self._release_findings(),
+        }
         ordered = sorted(
             findings, key=lambda each: (str(each.path), each.span, each.code, each.symbol, each.message)
         )
@@ -237,6 +245,16 @@ class Assembly:
             elif unit.analysis.failure:
                 message = f"`{name}` was translated from its tokens alone: {unit.analysis.failure}"
                 yield self._finding(codes.PARSE_FAILED, unit.source, Span(0, 0), name, message)
+
+    def _release_findings(self) -> Iterator[Finding]:
+        release = self._session.target.catalog.rocm
+        if (
+            not parse_version(KNOWN_RELEASES[0])
+            <= parse_version(release)
+            <= parse_version(KNOWN_RELEASES[-1])
+        ):
+            message = f"astport does not know ROCm {release}, and takes it as {nearest_release(release)}"
+            yield self._finding(codes.UNKNOWN_RELEASE, self._units[0].source, Span(0, 0), release, message)
 
     def _switch_findings(self) -> Iterator[Finding]:
         switches = ", ".join(sorted(map(display, self._index.hip.switches)))

@@ -19,6 +19,7 @@ from astport.model import display
 from astport.model.closure import reachable
 from astport.passes.context import FileContext
 from astport.passes.pasting import Piece, pastes_in, respell
+from astport.planning.included_headers import DriverHeader, lacks_implicit_header
 from astport.planning.layout import Layout
 from astport.planning.modes import WarpWidths
 from astport.text import Source
@@ -37,6 +38,7 @@ class FileContexts:
         for unit in units:
             for path in unit.reach.ported if unit.command.language != "hip" else ():
                 self.users[path].append(unit)
+        self._drivers = DriverHeader(self._scans, self.users)
         headers_of = defaultdict(list)
         for edge in edges:
             self._project_includes[edge.includer].add(edge.mention.name)
@@ -71,13 +73,18 @@ class FileContexts:
         cuda_units = [unit for unit in units if unit.command.language == "cuda"]
         is_native = not self._widths.native.isdisjoint(units)
         output_folder = os.path.dirname(self._layout.copy_of(path))
+        undefined = _undefined_on_amd(scan.words, scans, units)
         return FileContext(
             is_unit=any(unit.source == path for unit in units),
             languages=_sorted(unit.command.language for unit in units),
             sms=_sorted(unit.command.sm for unit in cuda_units or units),
             cuda_version=newest_cuda(units),
-            has_driver_header=any(unit.analysis.has_driver_header for unit in units)
-            or any(mention.name == b"cuda.h" for unit in units for mention, _ in unit.reach.outside),
+            has_driver_header=self._drivers.is_included(path),
+            marks_driver_header=self._drivers.marks_includes(path),
+            marks_driver_at_top=self._drivers.marks_top(path),
+            lacks_implicit_header=any(
+                unit.source == path and lacks_implicit_header(unit, self._scans) for unit in cuda_units
+            ),
             warp_modes=_sorted("native" if unit in self._widths.native else "32" for unit in units),
             width_uses=self._widths.evidence.get(path, ()),
             is_walked_whole=any(
@@ -114,7 +121,12 @@ class FileContexts:
                 if each[0].rpartition("::")[2] in texts or pastes_cuda
             ),
             declared_by_tokens=_sorted(word for each in scans for word in each.declared & texts),
-            undefined_on_amd=_undefined_on_amd(scan.words, scans, units),
+            undefined_on_amd=undefined,
+            missing_on_amd=tuple(
+                name
+                for name in undefined
+                if not name.startswith(b"_") and not any(name in each.own_port.hip_words for each in scans)
+            ),
             guards=_sorted(guards.items()),
             supplied_on_amd=_sorted(
                 word

@@ -42,7 +42,7 @@ COMMON = """#pragma once
 #endif
 
 constexpr __device__ int physical_warp_size() {
-#if defined(APP_USE_HIP) && __AMDGCN_WAVEFRONT_SIZE__ == 64
+#if defined(APP_USE_HIP) && defined(__GFX9__)
   return 64;
 #else
   return 32;
@@ -54,7 +54,7 @@ typedef float tile_t[16];
 #endif
 #include "common.h"
 #ifdef APP_HAS_CLUSTERS
-cudaLaunchConfig_t config;
+cudaGraphDeviceNode_t config;
 #endif
 nv_bfloat16* unused;
 
@@ -136,7 +136,7 @@ def test_a_switch_that_the_command_sets_stays_as_it_is(tmp_path):
     assert "-DAPP_USE_HIP" not in commands(plan)[0]
     assert "hipMallocManaged" in texts(plan)["main.cu"]
     assert texts(plan)["amd/names.h"] == SHIM
-    assert {each.symbol for each in plan.blockers} == {"cudaLaunchConfig_t", "wgmma"}
+    assert {each.symbol for each in plan.blockers} == {"cudaGraphDeviceNode_t", "wgmma"}
 
 
 def test_a_switch_stays_off_if_it_alone_would_not_reach_the_shim(tmp_path):
@@ -174,5 +174,5 @@ def test_a_library_that_tells_the_compilers_apart_is_left_alone(tmp_path):
 
 def test_a_macro_that_stands_for_the_platform_counts_as_the_platform(tmp_path):
     config = "#ifdef __HIP_PLATFORM_AMD__\n#define APP_ON_ROCM 1\n#else\n#define APP_ON_ROCM 0\n#endif\n"
-    main = '#include "config.h"\n#if APP_ON_ROCM\nint config;\n#else\ncudaLaunchConfig_t config;\n#endif\n'
+    main = '#include "config.h"\n#if APP_ON_ROCM\nint config;\n#else\ncudaGraphDeviceNode_t config;\n#endif\n'
     assert not port(tmp_path, {"main.cu": main, "config.h": config}).findings

@@ -5,6 +5,7 @@ This is the second half of the `guards` pass. It runs last, because it goes by t
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -21,7 +22,9 @@ from astport.tree.nodes import (
     Call,
     Conversion,
     Function,
+    InitList,
     Literal,
+    Loop,
     Node,
     OperatorCall,
     Return,
@@ -30,6 +33,7 @@ from astport.tree.nodes import (
     descendants,
     walk,
 )
+from astport.tree.nodes import Branch as Choice
 
 _ON_AMD = b"defined(__HIP_PLATFORM_AMD__)"
 _UNPORTABLE = {
@@ -39,6 +43,7 @@ _UNPORTABLE = {
 _OLDER_ARCHS = (1000, 900, 890, 860, 800, 750, 700, 610, 600, 530, 500, 350, 300, 200)
 _OLDER_VERSIONS = (12060, 12040, 12020, 12000, 11080, 11060, 11040, 11020, 11000, 10010, 10000, 9000, 8000)
 _GIVING_UP: list[str] = BEHAVIOUR["standard"]["gives-up"]
+_NOT_ZERO = re.compile(rb"[1-9]|true")
 _DISCARDS = frozenset(b"( ) { } ; , < > 0 do while void sizeof static_cast __VA_ARGS__".split())
 
 
@@ -142,7 +147,7 @@ def _taken(file: File, group: Sequence[Branch], known: Known) -> Branch | None:
 
 
 def _does_the_work(file: File, branch: Branch) -> bool:
-    """A branch that is empty, gives up, or only prints and returns a constant is no fallback."""
+    """A branch that is empty, gives up, or only prints and gives constants is no fallback."""
     source = file.source
     lines = source.directives_in(source.within(branch.body))
     if any(line.keyword == b"error" for line in lines):
@@ -178,6 +183,8 @@ def _gives_up(file: File, statement: Node) -> bool:
 
 def _is_idle(file: File, statement: Node) -> bool:
     match statement:
+        case _ if statement.context.on_device and _only_fills(file, statement):
+            return True
         case Return(children=values):
             return all(isinstance(each, Literal) or constant(each) is not None for each in values)
         case Conversion(type=kind):
@@ -186,6 +193,37 @@ def _is_idle(file: File, statement: Node) -> bool:
             callee = next(each for each in walk(statement) if not isinstance(each, OperatorCall))
             return file.prints(callee) or _only_discards(file, callee.name.encode("latin-1"), ())
     return isinstance(statement, Literal)
+
+
+def _only_fills(file: File, statement: Node) -> bool:
+    """Whether it stores constants and computes nothing, as `for (...) sums[i] = 0;` does."""
+    match statement:
+        case Loop(body=Node() as body):
+            return _only_fills(file, body)
+        case Block(children=parts):
+            return all(_only_fills(file, each) for each in parts)
+        case Choice(children=[_, body]):
+            # Under a condition, any other constant than 0 may be the answer.
+            values = (each.children[-1] for each in descendants(body, OperatorCall) if each.name == "=")
+            numbers = (
+                file.text(one.span) for each in values for one in walk(each) if isinstance(one, Literal)
+            )
+            return _only_fills(file, body) and not any(map(_NOT_ZERO.search, numbers))
+        case OperatorCall(name="=", children=[_, value]) | Return(children=[value]):
+            return _only_fills(file, value) or _is_fixed(value)
+        case Call(name="memset", arguments=[_, value, _]):
+            return _is_fixed(value)
+    return False
+
+
+def _is_fixed(value: Node) -> bool:
+    """Whether an expression is made of constants, as `make_float2(0, 0)` and `T{}` are."""
+    match value:
+        case Call(arguments=parts, name=name):
+            return (bool(parts) or value.type.name == name) and all(map(_is_fixed, parts))
+        case Conversion(children=parts) | InitList(children=parts) | OperatorCall(children=parts):
+            return all(map(_is_fixed, parts))
+    return isinstance(value, Literal) or constant(value) is not None
 
 
 def _only_discards(file: File, name: bytes, outer: tuple[bytes, ...]) -> bool:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from astport.model import Fix, insert, replace
+from astport.model import Finding, Fix, codes, display, insert, replace
 from astport.passes.base import Instances, Pass, visits
 from astport.passes.file import File
+from astport.passes.preprocessor.driver_header import DRIVER_TESTS, MARKER, mark_driver_header
 from astport.passes.preprocessor.host_pass import host_only_versions, only_sets_qualifiers
 from astport.target.behaviour import BEHAVIOUR
-from astport.target.catalog import Kind
-from astport.text import Branch
+from astport.target.catalog import Kind, Symbol
+from astport.text import Branch, Source
 from astport.tree.nodes import Call, NameUse, Role
 
 TARGET_HEADER = "runtime/cuda_target.h"
@@ -32,6 +33,8 @@ def keep_nvcc_macro(file: File, use: NameUse) -> Iterator[Fix]:
             yield Fix("clang checks device code in its host pass too", (edit,), (TARGET_HEADER,))
     name = as_tested if _is_defined_test(file, written) else as_value
     needs = (TARGET_HEADER,) if name.startswith("ASTPORT_") else ()
+    if use.word == "CUDA_VERSION" and group and file.context.has_driver_header is None:
+        name, needs = MARKER, ()
     reason = f"HIP does not define `{use.word}`; `{name}` keeps its meaning"
     yield Fix(reason, (replace(file.word_span(use.at), name.encode()),), needs)
 
@@ -45,19 +48,33 @@ def keep_header_test(file: File, use: NameUse) -> Iterator[Fix]:
         or not (symbol.kind is Kind.GUARD or symbol.compat == "libraries/versions.h")
     ):
         return
-    if symbol.kind is Kind.GUARD:
-        # A project that stands in for the header defines its guard too. HIP has one header for the driver
-        # and the runtime, so its guard says less than cuda.h's.
-        is_test = _is_defined_test(file, written) or written.role is Role.DEFINED
-        guard = (
-            symbol if is_test and (symbol.declared_in != "cuda.h" or file.context.has_driver_header) else None
-        )
-    else:
-        name = BEHAVIOUR["guards"]["library-guards"].get(symbol.library, "")
-        guard = file.catalog.get(name) if _is_defined_test(file, written) else None
-    if guard and guard.hip_name:
-        reason = f"`{symbol.name}` shows that a CUDA header is included; `{guard.hip_name}` shows its twin"
-        yield Fix(reason, (replace(file.word_span(use.at), guard.hip_name.encode()),))
+    if name := _ported_guard(file, symbol, written):
+        reason = f"`{symbol.name}` shows that a CUDA header is included; `{name}` shows that in the port"
+        yield Fix(reason, (replace(file.word_span(use.at), name.encode()),))
+
+
+def _ported_guard(file: File, symbol: Symbol, written: NameUse) -> str | None:
+    if symbol.kind is not Kind.GUARD:
+        guard = file.catalog.get(BEHAVIOUR["guards"]["library-guards"].get(symbol.library, ""))
+        return guard.hip_name if guard and _is_defined_test(file, written) else None
+    # A project that stands in for the header defines its guard too.
+    if not (_is_defined_test(file, written) or written.role is Role.DEFINED):
+        return None
+    if symbol.name.encode() not in DRIVER_TESTS or file.context.has_driver_header:
+        return symbol.hip_name
+    return MARKER if file.context.has_driver_header is None else None
+
+
+@visits(Source)
+def name_missing_macros(file: File, source: Source) -> Iterator[Finding]:
+    """Code for both vendors may use a macro that the project's own choice gives to NVIDIA alone."""
+    for token in source.find(*file.context.missing_on_amd):
+        span, name = source.span(token), display(source.words[token])
+        is_shared = not source.directive_at(token) and not file.platforms.nvidia_only(span.start)
+        if is_shared and file.tree.is_parsed(span.start) and not file.catalog.has(name):
+            message = f"`{name}` is defined only in a branch that AMD does not take"
+            advice = "Define it in the project's HIP branch too."
+            yield source.finding(codes.HIP_UNSUPPORTED, span, name, message, advice)
 
 
 def _is_defined_test(file: File, written: NameUse) -> bool:
@@ -77,7 +94,7 @@ def _keeps_its_meaning(file: File, name: str, group: list[Branch] | None) -> boo
         return not (group and b"__clang__" in file.platforms.tested(group))
     if name == "__NVCC__":
         return bool(group and all(_only_steers_nvcc(file, branch) for branch in group))
-    return name == "CUDA_VERSION" and not file.context.has_driver_header and group is not None
+    return name == "CUDA_VERSION" and file.context.has_driver_header is False and group is not None
 
 
 def _only_steers_nvcc(file: File, branch: Branch) -> bool:
@@ -90,5 +107,5 @@ def _only_steers_nvcc(file: File, branch: Branch) -> bool:
 PASS = Pass(
     "guards",
     "Keeps the meaning of __CUDA_ARCH__, version tests and toolkit include guards",
-    (keep_nvcc_macro, keep_header_test),
+    (keep_nvcc_macro, keep_header_test, mark_driver_header, name_missing_macros),
 )

@@ -12,11 +12,15 @@ from astport.model.plan import COMPAT_FOLDER, RUNTIME
 from astport.passes.base import FIRST_RANK, Output, Pass, visits
 from astport.passes.file import File
 from astport.passes.platforms import CUDA_MACROS
+from astport.target.behaviour import BEHAVIOUR
 from astport.target.catalog import Status, Symbol
 from astport.target.catalog.spelling import is_rocm_name
 from astport.text import Branch, Include, Source, markers
 from astport.text.directives import text_start
+from astport.tree.nodes import Function
 
+IMPLICIT = BEHAVIOUR["includes"]["implicit"]
+_HOST_ONLY_IN_STD = tuple(map(str.encode, BEHAVIOUR["includes"]["std"]["host-only"]))
 _OLD_COMPAT_HEADER = re.compile(rb"(?:^|/)%s/([\w.]+)$" % COMPAT_FOLDER.encode())
 
 
@@ -34,6 +38,11 @@ def swap_headers(file: File, source: Source) -> Iterator[Output]:
             "a C++ unit that is compiled as HIP takes this branch, and has no runtime header",
             (_lines(source, branch.body.start, [RUNTIME], FIRST_RANK + 1),),
         )
+    if file.context.lacks_implicit_header:
+        header = f"<{IMPLICIT['header']}>"
+        yield Fix(
+            f"nvcc includes {header} by itself", (_lines(source, top(source), [header], FIRST_RANK + 2),)
+        )
     for include in (each for each in source.includes if not file.is_claimed(each.span)):
         symbol = _toolkit_header(file, include)
         hip_name = _ported_header(file, include)
@@ -49,6 +58,21 @@ def swap_headers(file: File, source: Source) -> Iterator[Output]:
                 yield fix._replace(needs=(symbol.compat,) if symbol.compat else ())
         present.setdefault(hip_name, []).append(branch)
     yield from _named_elsewhere(file)
+
+
+@visits(Source)
+def offer_c_library(file: File, source: Source) -> Iterator[Fix]:
+    """`std::memcpy` in device code, or in a macro or a using-declaration, which device code may reach."""
+    for token in source.find(*_HOST_ONLY_IN_STD) if file.is_cuda else ():
+        if source.words[token - 2 : token] == [b"std", b"::"] and not file.platforms.nvidia_only(
+            at := source.starts[token]
+        ):
+            around = [
+                each for each in file.tree.all_written(Function) if each.body and each.body.span.holds(at)
+            ]
+            if not around or any(each.context.on_device for each in around):
+                yield Fix("HIP has the device's version outside `std`", (), ("language/c_library.h",))
+                return
 
 
 @visits(Source, in_hip_paths=True)
@@ -283,5 +307,5 @@ def _removal(source: Source, include: Include) -> Edit:
 PASS = Pass(
     "includes",
     "Swaps toolkit headers for HIP's, and adds the ones that the port needs",
-    (swap_headers, follow_moved_headers),
+    (swap_headers, offer_c_library, follow_moved_headers),
 )
