@@ -188,6 +188,12 @@ OWN_OVERLOAD = _code(
     "The project overloads a CUDA function, and a call that could mean either now goes to astport's.",
     "Check that the project's overloads are not needed at this call.",
 )
+LAYOUT_DIFFERS = _code(
+    "LAYOUT_DIFFERS",
+    _REVIEW,
+    "A record has other offsets or another size on HIP, which aligns `double4` and its kin to 32 bytes.",
+    "That matters only where its bytes are stored or shared. Put such vectors first, and pad to 32 bytes.",
+)
 OPERATOR_LOSES = _code(
     "OPERATOR_LOSES",
     _REVIEW,
