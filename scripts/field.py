@@ -17,6 +17,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 import networkx
@@ -25,17 +26,12 @@ import astport
 from astport.inputs import DATABASE_NAME
 from astport.model.codes import OWN_HIP_SWITCH
 from astport.model.plan import COMPAT_FOLDER, Plan
-from astport.verify.hip_compiler import find_compiler
+from astport.verify.hip_compiler import HipCompiler, find_compiler
 
 ROCM = Path(os.environ.get("ROCM_PATH", "/opt/rocm"))
 LIBRARIES = ("hipblas", "hipblaslt", "hipfft", "hiprand", "hipsolver", "hipsparse", "rccl", "roctracer")
-# What a careful user of hipify-perl adds. It targets ROCm 7, so it is given that one's __syncwarp.
-PEER_FLAGS = (
-    "-DHIP_ENABLE_WARP_SYNC_BUILTINS",
-    "-DHIPBLAS_V2",
-    "-D__syncwarp(...)=__builtin_amdgcn_wave_barrier()",
-    *(f"-I{ROCM}/include/{name}" for name in LIBRARIES),
-)
+# What a careful user of hipify-perl adds.
+PEER_FLAGS = tuple(f"-I{ROCM}/include/{name}" for name in LIBRARIES)
 
 
 def port_with_peer(plan: Plan, out: Path) -> None:
@@ -50,12 +46,17 @@ def port_with_peer(plan: Plan, out: Path) -> None:
     subprocess.run(["perl", ROCM / "bin/hipify-perl", *options, *copies], capture_output=True, check=True)
 
 
+@cache
+def _compiler(scratch: Path) -> HipCompiler:
+    return find_compiler(None, "gfx942", scratch)
+
+
 def first_error(arguments: Sequence[str], folder: Path, inputs: Sequence[Path], memory: Path) -> str:
     """Empty if it compiles."""
-    key = hashlib.sha1(repr((arguments, [path.read_bytes() for path in inputs])).encode())
+    key = hashlib.sha1(repr((ROCM, arguments, [path.read_bytes() for path in inputs])).encode())
     verdict = memory / key.hexdigest()
     if not verdict.is_file():
-        log = find_compiler().compile(arguments, folder) or ""
+        log = _compiler(memory).compile(arguments, folder, memory / "unit.o") or ""
         verdict.write_text(next((line for line in log.splitlines() if "error" in line), log))
     return verdict.read_text()
 
