@@ -5,14 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from astport.model import Finding, Fix, Span, codes, display, insert, replace, wrap
+from astport.model import Finding, Fix, Span, codes, display, replace, wrap
 from astport.passes.base import Claim, Instances, Output, Pass, visits
 from astport.passes.device.warp_width import assumptions_of_32
 from astport.passes.file import File
 from astport.target.behaviour import BEHAVIOUR
 from astport.target.catalog import Kind
 from astport.text import Source
-from astport.text.conditions import integer_value
 from astport.text.macros import Macros
 from astport.tree.nodes import Call, Function, NameUse, Node, OperatorCall, constant, descendants
 
@@ -136,46 +135,6 @@ def _wavefront_in_c(file: File, span: Span) -> Finding:
     return file.source.finding(codes.MIXED_WARP_WIDTHS, span, "warpSize", message, advice)
 
 
-@visits(NameUse, *_DATA["cub-collectives"], *_DATA["cub-striped"], instances=Instances.FIRST)
-def size_collective(file: File, use: NameUse) -> Iterator[Output]:
-    source, name = file.source, file.meaning(use)
-
-    def finding(problem: str, advice: str) -> Finding:
-        symbol = f"cub::{use.word}"
-        return source.finding(
-            codes.MIXED_WARP_WIDTHS, file.word_span(use.at), symbol, f"`{symbol}` {problem}", advice
-        )
-
-    if not _keeps_32(file):
-        return
-    if name in _DATA["cub-striped"]:
-        yield finding(
-            "stripes across a wavefront in hipCUB, not across 32 lanes",
-            "Check code that relies on which thread holds which item.",
-        )
-    elif arguments := source.template_arguments(source.token_at(use.at)):
-        before: list[str] = _DATA["cub-collectives"][name]
-        omitted = before[len(arguments) :]
-        if len(arguments) > len(before):
-            text = source.spelling(arguments[len(before)])
-            if (width := integer_value(text) or file.macros.integer(text)) and width & (width - 1):
-                problem = f"fits one group of {width} lanes in a wavefront under hipCUB, not one in each 32"
-                yield finding(problem, "Round the width up to a power of two.")
-        elif "" in omitted or any(file.hides_commas(source.span(each)) for each in arguments):
-            yield finding(
-                "has its arguments in a macro, and hipCUB's default width is the wavefront's",
-                "Give the width as a template argument.",
-            )
-        else:
-            edit = insert(
-                source.span(arguments[-1]).end,
-                "".join(f", {each}" for each in (*omitted, "astport::warp_size")).encode(),
-            )
-            yield Fix(
-                "CUB's default width is 32 lanes, and hipCUB's is the wavefront's", (edit,), (SIZE_HEADER,)
-            )
-
-
 PASS = Pass(
     "warp",
     "Keeps a warp at 32 lanes, or finds what assumes 32 at the native width",
@@ -185,6 +144,5 @@ PASS = Pass(
         keep_hardware_size,
         query_size,
         read_property,
-        size_collective,
     ),
 )

@@ -2,6 +2,7 @@
 #include <hip/hip_runtime.h>
 #include <cstdio>
 #include <hipcub/hipcub.hpp>
+#include "astport_compat/cub/collectives.h"
 #include "astport_compat/warp/cub_lanes.h"
 #include "astport_compat/warp/size.h"
 
@@ -11,7 +12,7 @@ template <typename T>
 using Scan = lib::WarpScan<T, astport::warp_size>;
 #define LOADER(T) hipcub::WarpLoad<T, 2, hipcub::WARP_LOAD_DIRECT, astport::warp_size>
 typedef hipcub::WarpReduce<int, 16> HalfReduce;
-typedef hipcub::WarpReduce<int, 20> OddReduce;  // expect: MIXED_WARP_WIDTHS
+typedef astport::WarpReduce<int, 20> OddReduce;
 #if 0
 typedef hipcub::WarpReduce<double, astport::warp_size> SwitchedOff;
 #endif

@@ -10,7 +10,7 @@ template <typename T>
 using Scan = lib::WarpScan<T>;
 #define LOADER(T) cub::WarpLoad<T, 2>
 typedef cub::WarpReduce<int, 16> HalfReduce;
-typedef cub::WarpReduce<int, 20> OddReduce;  // expect: MIXED_WARP_WIDTHS
+typedef cub::WarpReduce<int, 20> OddReduce;
 #if 0
 typedef cub::WarpReduce<double> SwitchedOff;
 #endif
