@@ -222,7 +222,7 @@ VERSION_TEST = _code(
 RANDOM_SEQUENCE = _code(
     "RANDOM_SEQUENCE",
     _REVIEW,
-    "rocRAND seeds XORWOW, cuRAND's default generator, with other constants, so a seed gives other numbers.",
+    "rocRAND has other seeds, orderings or tables for this part of cuRAND, so a seed gives other numbers.",
     "Results agree only in distribution. Check any test or stored result that relies on the exact numbers.",
 )
 OWN_HIP_SWITCH = _code(

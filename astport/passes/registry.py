@@ -11,7 +11,16 @@ from astport.passes.base import Pass, Token, last_words
 from astport.passes.device import attributes, hazards, intrinsics, warp
 from astport.passes.language import clashes, diagnostics, dialect, overloads, vectors
 from astport.passes.launches import casts, dim3, launch, limits
-from astport.passes.libraries import addresses, features, libcudacxx, signatures, statuses, strings
+from astport.passes.libraries import (
+    addresses,
+    cub,
+    features,
+    libcudacxx,
+    random,
+    signatures,
+    statuses,
+    strings,
+)
 from astport.passes.naming import names, profile
 from astport.passes.preprocessor import guards, includes, pastes
 from astport.target.target import Target
@@ -19,12 +28,35 @@ from astport.target.target import Target
 PASSES: tuple[Pass, ...] = tuple(
     module.PASS
     for module in (
-        profile, guards, limits,
-        launch, dim3, casts, pastes, strings, features, hazards, warp, ptx, attributes,
-        intrinsics, libcudacxx, statuses, signatures, addresses, overloads, clashes, vectors, dialect, names,
-        includes, diagnostics,
+        profile,
+        guards,
+        limits,
+        launch,
+        dim3,
+        casts,
+        pastes,
+        strings,
+        features,
+        hazards,
+        warp,
+        ptx,
+        attributes,
+        intrinsics,
+        cub,
+        random,
+        libcudacxx,
+        statuses,
+        signatures,
+        addresses,
+        overloads,
+        clashes,
+        vectors,
+        dialect,
+        names,
+        includes,
+        diagnostics,
     )
-)  # fmt: skip
+)
 
 
 class Interests(NamedTuple):
