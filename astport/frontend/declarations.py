@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache, cached_property
@@ -30,6 +31,7 @@ from astport.tree.nodes import DEVICE, GLOBAL, HOST, Declaration, Entity, Origin
 from astport.tree.types import UNKNOWN, TypeKind
 
 _real_path = cache(os.path.realpath)
+_CONSTEXPR = re.compile(r"\bconst(?:expr|eval)\b")
 RECORDS = ids(Kind.STRUCT_DECL, Kind.CLASS_DECL, Kind.UNION_DECL)
 FREE_FUNCTIONS = ids(Kind.FUNCTION_DECL, Kind.FUNCTION_TEMPLATE)
 FUNCTIONS = FREE_FUNCTIONS | ids(Kind.CXX_METHOD, Kind.CONSTRUCTOR, Kind.DESTRUCTOR, Kind.CONVERSION_FUNCTION)
@@ -64,6 +66,7 @@ class Declarations:
         self._origins: dict[int | None, Origin] = {None: Origin.PROJECT}
         self._described: dict[int, Declaration] = {}
         self._is_watched: dict[int, bool] = {}
+        self._is_constexpr: dict[int, bool] = {}
         self._scopes: dict[int | None, tuple[str, bool]] = {}
 
     def file(self, handle: int | None) -> FileText | None:
@@ -77,6 +80,21 @@ class Declarations:
             known = name.encode() in self._watched or unversioned(name).encode() in self._watched
             self._is_watched[cursor.data[0]] = known
         return known
+
+    def is_constexpr(self, cursor: Cursor) -> bool:
+        """libclang tells this only by printing the declaration."""
+        if (known := self._is_constexpr.get(cursor.data[0])) is None:
+            is_declared = cursor._kind_id in FUNCTIONS or cursor._kind_id == Kind.VAR_DECL.value
+            known = is_declared and _CONSTEXPR.search(cursor.pretty_printed(self._heads_only)) is not None
+            self._is_constexpr[cursor.data[0]] = known
+        return known
+
+    @cached_property
+    def _heads_only(self) -> Any:
+        policy = cindex.PrintingPolicy.create(self.unit.cursor)
+        policy.set_property(cindex.PrintingPolicyProperty.TerseOutput, 1)
+        policy.set_property(cindex.PrintingPolicyProperty.SuppressInitializers, 1)
+        return policy
 
     def describe(self, cursor: Cursor) -> Declaration:
         if (known := self._described.get(cursor.data[0])) is None:

@@ -6,7 +6,7 @@ and of other code only the declarations and statements that hold a site.
 
 from __future__ import annotations
 
-from astport.frontend.declarations import FUNCTIONS, TEMPLATES, is_specialisation, spaces_among
+from astport.frontend.declarations import FUNCTIONS, RECORDS, TEMPLATES, is_specialisation, spaces_among
 from astport.frontend.libclang import Cursor, Kind, children, lib, spelling
 from astport.frontend.reader import Reader
 from astport.model import Span
@@ -23,6 +23,8 @@ class Entry(Reader):
             inner = outer._replace(is_template=True)
         elif cursor._kind_id == Kind.NAMESPACE.value:
             inner = outer._replace(namespace=self._declarations.describe(cursor).name.removesuffix("::"))
+        elif cursor._kind_id in RECORDS and self._request.walked_whole:
+            self._types.of(cursor)  # so that its layout is read, though this unit may not use it
         self._declared(cursor)
         for child in children(cursor):
             if self._places.enter(child):

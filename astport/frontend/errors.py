@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from astport.frontend.declarations import Declarations
+from astport.frontend.host_calls import is_by_side
 from astport.frontend.libclang import SPELLED, WRITTEN, cindex
 from astport.frontend.places import Places
 from astport.model import Edit, Span
@@ -33,9 +34,10 @@ _MESSAGES = {
     r"(?: in initializer list)?$",
     ErrorKind.UNMATCHED_DECLARATION: r"^(?:out-of-line definition of|explicit instantiation of"
     r"|no function template matches function template specialization) '([^']+)'",
+    ErrorKind.HOST_FUNCTION: r"^reference to __host__ function '(.+)' in __\w+__ ",
     ErrorKind.WRONG_SIDE: r"^reference to __(?:device|host)__ .* in __host__ __device__",
     ErrorKind.NO_OVERLOAD: r"__(?:host|device|global)__|no matching (?:member function|function|constructor)"
-    r"|suitable getter",
+    r"|suitable getter|no viable overloaded '='",
     ErrorKind.CLASH: r"redefinition|conflict|ambiguous|different",
     ErrorKind.OTHER: "",
 }
@@ -62,14 +64,19 @@ def read_errors(declarations: Declarations) -> Iterator[ClangError]:
             file, at = places.locate(WRITTEN, error.location)
         if file is None or kind is ErrorKind.HOST_ARTEFACT:
             continue
+        start = at
+        if kind is ErrorKind.HOST_FUNCTION:
+            if is_by_side(places, error.location):
+                continue
+            start = places.locate(WRITTEN, error.location)[1]  # where a macro that holds it is used
         fix_its = []
         for each in error.fixits:
-            (home, start), (_, end) = (
+            (home, first), (_, end) = (
                 places.locate(SPELLED, edge) for edge in (each.range.start, each.range.end)
             )
-            fix_its += [Edit(start, max(start, end), each.value.encode())] if home is file else []
+            fix_its += [Edit(first, max(first, end), each.value.encode())] if home is file else []
         yield ClangError(
-            Span(at, at),
+            Span(start, start),
             at,
             Context(file.path),
             kind=kind,

@@ -22,6 +22,7 @@ from astport.frontend.libclang import (
 from astport.frontend.places import word_at
 from astport.frontend.reader import DECLARATIONS, Builders, Reader
 from astport.model import Span
+from astport.target.behaviour import BEHAVIOUR, VECTORS
 from astport.tree.demands import LAUNCH
 from astport.tree.nodes import (
     Block,
@@ -37,6 +38,7 @@ from astport.tree.nodes import (
     Role,
 )
 from astport.tree.types import UNKNOWN
+from astport.tree.vectors import Component
 
 _CONFIGURATION_CALLS = ("__cudaPushCallConfiguration", "cudaConfigureCall")
 _OPERATOR = re.compile(r"operator(\W+)")
@@ -64,6 +66,8 @@ _CALL = Kind.CALL_EXPR.value
 
 
 class Expressions(Reader):
+    _converted_cursor: Cursor = None  # the operand of the latest implicit conversion
+
     def _expression_builders(self) -> Builders:
         return (
             (_NUMBERS | _NULLS | ids(Kind.STRING_LITERAL), self._literal),
@@ -78,6 +82,8 @@ class Expressions(Reader):
     def _transparent(self, cursor: Cursor) -> Node | None:
         """A default argument has no text, and gets no node."""
         cursors = children(cursor)
+        if len(cursors) == 1:
+            self._converted_cursor = cursors[0]
         parts = (self._node(cursors[0]),) if len(cursors) == 1 else self._nodes(cursors)
         if len(parts) == 1 and parts[0]:
             return parts[0]
@@ -93,7 +99,7 @@ class Expressions(Reader):
             if not declaration.is_global and cursor._kind_id != _MEMBER:  # most names are plain locals
                 kind = declaration.type.value
                 return NameUse(span, span.start, self._context, kind, (), declaration.name, declaration)
-        cursors = children(cursor)
+        cursors, is_converted = children(cursor), cursor is self._converted_cursor
         parts = self._nodes(cursors) if cursors else ()
         role = Role.MEMBER if cursor._kind_id == _MEMBER and parts else Role.USE
         is_resolved, kind = target._kind_id in DECLARATIONS, self._types.of(cursor)
@@ -113,7 +119,22 @@ class Expressions(Reader):
         if declaration.entity is Entity.FUNCTION:
             self._callees[node] = anchor, cursor
             self._called.add(node.word)
+        elif role is Role.MEMBER and self._request.walked_whole and self._is_constant_component(cursor, name):
+            is_read = is_converted or kind.is_const
+            self._list_at(anchor, Component(span, anchor[1], self._context, kind, parts[:1], is_read=is_read))
         return self._list_at(anchor, node) if is_resolved and self._declarations.is_watched(target) else node
+
+    def _is_constant_component(self, member: Cursor, name: str) -> bool:
+        """Whether it is a vector's, and is in a constexpr function or is reached from something constexpr."""
+        vector = name.partition("::")[0]
+        if BEHAVIOUR["types"]["aliases"].get(vector, vector) not in VECTORS:
+            return False
+        is_constexpr, root = self._declarations.is_constexpr, member
+        while not is_constexpr(self._caller) and not is_constexpr(referenced(root)):
+            if not (below := [each for each in children(root) if lib.clang_isExpression(each.kind)]):
+                return False
+            root = below[0]
+        return True
 
     def _literal(self, cursor: Cursor) -> Node:
         value = evaluate(cursor) if cursor._kind_id in _NUMBERS else 0 if cursor._kind_id in _NULLS else None
@@ -156,6 +177,8 @@ class Expressions(Reader):
         cursors, target = children(cursor), referenced(cursor)
         if len(cursors) > 1 and cursors[1]._kind_id == _CALL and cursors[1].spelling in _CONFIGURATION_CALLS:
             return self._launch(cursor, cursors)
+        if len(self._context.spaces) > 1:
+            self.calls_on_both_sides.append((cursor, self._caller, self._context))
         parts = self._nodes(cursors)
         if target._kind_id == Kind.CONVERSION_FUNCTION.value and parts and parts[0].children:
             return self._converted(cursor, parts[0].children[0], cursor)

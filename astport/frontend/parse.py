@@ -10,7 +10,9 @@ from itertools import pairwise
 from pathlib import Path
 
 from astport.frontend.declarations import Declarations
+from astport.frontend.defaulted import IgnoredMark, ignored_marks
 from astport.frontend.errors import errors_of, missing_headers, read_errors
+from astport.frontend.host_calls import host_call_errors, suspects_among
 from astport.frontend.libclang import (
     RESOURCE_DIR,
     cindex,
@@ -20,6 +22,7 @@ from astport.frontend.libclang import (
     parse,
     skipped_ranges,
 )
+from astport.frontend.places import word_at
 from astport.frontend.requests import (
     Environment,
     FileText,
@@ -36,7 +39,7 @@ from astport.model import Span
 from astport.model.stamps import digest, stamp
 from astport.text.regions import Regions
 from astport.text.respelling import alias_flags
-from astport.tree.nodes import ErrorKind
+from astport.tree.nodes import ClangError, ErrorKind
 
 _HEADERS = os.path.join(os.path.dirname(__file__), "headers")
 _PRELUDE = os.path.join(_HEADERS, "prelude.h")
@@ -44,6 +47,7 @@ _SYSTEM_FOLDERS = ("/usr/include", "/usr/local/include")
 _FOLDER_FLAGS = ("-I", "-iquote", "-isystem")
 # CXTranslationUnit_Flags
 _PREPROCESSING_RECORD, _INCOMPLETE, _FOR_SERIALIZATION, _SKIP_BODIES, _KEEP_GOING = 1, 2, 0x10, 0x40, 0x200
+_ABOUT_A_MEMBER = (ErrorKind.NO_OVERLOAD, ErrorKind.WRONG_SIDE, ErrorKind.HOST_FUNCTION)
 _CONDITION = re.compile(rb"#[ \t]*(?:el)?if(?:n?def)?\b((?:[^\n\\]++|\\\r?\n)*)")
 
 
@@ -105,17 +109,20 @@ def precompile(
 def parse_unit(
     request: UnitRequest, base: Precompiled | None, stand_ins: str, watch: Watch, store: Store
 ) -> ParsedUnit:
-    """Parses for the host, and again with the device's branches switched on where the code has any."""
-    remaps = (flag for file in request.files if file.respellings for flag in _remap(file, store))
-    request = request._replace(flags=(*request.flags, *remaps))
-    parses = [_Parse(request, None, base, stand_ins, watch)]
-    errors = parses[0].errors
-    if request.device_arch is not None:
-        recorded = request._replace(record_macros=request.record_macros or bool(errors))
-        parses.append(device := _Parse(recorded, request.device_arch, base, stand_ins, watch))
-        # nvcc never checks device code for the host, so an error counts only where its side is taken.
-        errors = [error for error in errors if error.at in device.skipped(error.context.path)]
-        errors += [error for error in device.errors if error.kind is not ErrorKind.WRONG_SIDE]
+    def read(request: UnitRequest) -> tuple[list[_Parse], list[ClangError]]:
+        return _read_sides(_remapped(request, store), base, stand_ins, watch)
+
+    parses, errors = read(request)
+    is_about_a_side = request.environment.language == "cuda" and any(
+        each.kind in _ABOUT_A_MEMBER for each in errors
+    )
+    if is_about_a_side and (marks := list(ignored_marks(parses[-1].declarations))):
+        unmarked, remaining = read(
+            request._replace(files=tuple(_without(marks, file) for file in request.files))
+        )
+        if len(remaining) < len(errors):
+            parses, errors = unmarked, [*remaining, *(each.error for each in marks)]
+    errors += parses[-1].host_calls(errors)
 
     if changed := [file.path for file in request.files if Path(file.path).read_bytes() != file.text]:
         raise NoParse(f"{changed[0]} changed during the run")
@@ -137,6 +144,31 @@ def parse_unit(
     )
 
 
+def _read_sides(
+    request: UnitRequest, base: Precompiled | None, stand_ins: str, watch: Watch
+) -> tuple[list[_Parse], list[ClangError]]:
+    """Parses for the host, and again with the device's branches switched on where the code has any."""
+    parses = [_Parse(request, None, base, stand_ins, watch)]
+    errors = parses[0].errors
+    if request.device_arch is not None:
+        recorded = request._replace(record_macros=request.record_macros or bool(errors))
+        parses.append(device := _Parse(recorded, request.device_arch, base, stand_ins, watch))
+        # nvcc never checks device code for the host, so an error counts only where its side is taken.
+        errors = [error for error in errors if error.at in device.skipped(error.context.path)]
+        errors += [error for error in device.errors if error.kind is not ErrorKind.WRONG_SIDE]
+    return parses, errors
+
+
+def _without(marks: Sequence[IgnoredMark], file: FileText) -> FileText:
+    blanks = (each.blank for each in marks if each.error.context.path == file.path)
+    return file._replace(respellings=(*file.respellings, *blanks))
+
+
+def _remapped(request: UnitRequest, store: Store) -> UnitRequest:
+    remaps = (flag for file in request.files if file.respellings for flag in _remap(file, store))
+    return request._replace(flags=(*request.flags, *remaps))
+
+
 class _Parse:
     """One parse of a unit, and what was read from it."""
 
@@ -150,14 +182,15 @@ class _Parse:
         unit = parse(request.files[0].path, flags, options, instantiate=request.instantiate)
         if unit is None:
             raise NoParse("libclang could not parse it")
-        self._unit = unit
+        self._unit, self._request, self._flags = unit, request, flags
         toolkit_folders = (
             *environment.toolkit.folders,
             _HEADERS,
             stand_ins,
             f"{RESOURCE_DIR}/include/__clang_cuda",
         )
-        declarations = Declarations(unit, request.files, toolkit_folders, watch.names)
+        self._toolkit_folders = toolkit_folders
+        declarations = self.declarations = Declarations(unit, request.files, toolkit_folders, watch.names)
         self.walk = Walk(declarations, request, watch)
         self.walk.run()
         self.errors = list(read_errors(declarations))
@@ -172,6 +205,36 @@ class _Parse:
                 self.other_headers.add(file_name(header))
             if (includer := declarations.file(handle)) and includer.text[offset : offset + 1] not in b'<"':
                 self.computed_includes.add((includer.path, file_name(header)))
+
+    def host_calls(self, known: Sequence[ClangError]) -> list[ClangError]:
+        """The further errors that clang gives for host functions when it compiles for the device."""
+        suspects, request = (
+            list(suspects_among(self.walk.calls_on_both_sides, self.declarations)),
+            self._request,
+        )
+        if not (suspects or self.walk.has_shared_objects):
+            return []
+        # The target stays the host's, so the precompiled headers still serve.
+        flags = [*self._flags, "-Xclang", "-fcuda-is-device"]
+        unit = parse(request.files[0].path, flags, _KEEP_GOING, instantiate=request.instantiate)
+        if unit is None:
+            return []
+        errors = read_errors(Declarations(unit, request.files, self._toolkit_folders, ()))
+        # A function that gets its missing qualifiers is no longer the host's alone.
+        mended = {
+            word_at((file, each.at)).decode()
+            for each in known
+            if each.kind is ErrorKind.MISSING_SPACES
+            for file in request.files
+            if file.path == each.context.path
+        }
+        places = {(each.context.path, each.at) for each in known}
+        return [
+            each
+            for each in host_call_errors(errors, suspects)
+            if (each.context.path, each.at) not in places
+            and each.arguments[0].partition("<")[0] not in mended
+        ]
 
     def skipped(self, path: str) -> Regions:
         return Regions(Span(*ends) for ends in skipped_ranges(self._unit, path))

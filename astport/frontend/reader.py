@@ -28,6 +28,8 @@ class Reader:
     def __init__(self, declarations: Declarations, request: UnitRequest, watch: Watch) -> None:
         self.listed: defaultdict[str, list[Node]] = defaultdict(list)  # by the file that spells the anchor
         self.live: defaultdict[str, list[int]] = defaultdict(list)
+        self.calls_on_both_sides: list[tuple[Cursor, Cursor, Context]] = []  # each with its caller
+        self.has_shared_objects = False  # a __shared__ variable that may have a destructor
         self.functions: list[Function] = []
         self._declarations, self._types = declarations, declarations.types
         self._places = Places(declarations)

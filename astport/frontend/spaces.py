@@ -15,7 +15,7 @@ from astport.frontend.places import Places
 from astport.model import Span
 from astport.tree.nodes import GLOBAL, HOST, ClangError, Context, ErrorKind, Function
 
-_ABOUT_A_SIDE = (ErrorKind.WRONG_SIDE, ErrorKind.NO_OVERLOAD)
+_ABOUT_A_SIDE = (ErrorKind.WRONG_SIDE, ErrorKind.HOST_FUNCTION, ErrorKind.NO_OVERLOAD)
 
 
 class _Head(NamedTuple):
@@ -62,7 +62,7 @@ def with_missing_spaces(
         around = [each for each in heads if each.holds(error)]
         options = {each.spaces for each in heads if each.spaces and each.cursor.spelling in error.arguments}
         if len(options) == 1 and not any(each.spaces or each in misread for each in around):
-            found.append(_missing(error.context.path, error.at, options.pop()))
+            found.append(missing_spaces(error.context.path, error.at, options.pop()))
             misread += around
     elsewhere = [error for error in about_sides if not any(each.holds(error) for each in misread)]
     for group in groups:
@@ -70,7 +70,7 @@ def with_missing_spaces(
         for head in group:
             file, at = places.anchor(head.cursor)
             if file and head.spaces != wanted:
-                found.append(_missing(file.path, at, wanted - head.spaces))
+                found.append(missing_spaces(file.path, at, wanted - head.spaces))
 
     mended = {(error.context.path, error.at) for error in found}
     follow = [
@@ -83,7 +83,7 @@ def with_missing_spaces(
     ]
 
 
-def _missing(path: str, at: int, spaces: Iterable[str]) -> ClangError:
+def missing_spaces(path: str, at: int, spaces: Iterable[str]) -> ClangError:
     names = tuple(sorted(spaces, reverse=True))
     message = f"clang needs `{' '.join(names)}` on every declaration of a function"
     return ClangError(

@@ -16,6 +16,7 @@ from astport.frontend.libclang import (
     type_spelling,
     unqualified,
 )
+from astport.target.behaviour import BEHAVIOUR
 from astport.tree.types import UNKNOWN, Type, TypeKind
 
 _T = cindex.TypeKind
@@ -32,6 +33,7 @@ _KINDS = {
     _T.FUNCTIONPROTO.value: TypeKind.FUNCTION,
 }
 ALIASES = ids(Kind.TYPEDEF_DECL, Kind.TYPE_ALIAS_DECL)
+_SAME_IN_HIP = BEHAVIOUR["types"]["aliases"]
 _PARAMETER = "type-parameter-"  # clang's canonical name, followed by the depth and the position
 _DEEPEST_ARGUMENTS = 2  # template libraries nest them without end
 
@@ -42,6 +44,7 @@ class Types:
     def __init__(self, unit: Any) -> None:
         self._unit = unit
         self.global_aliases: set[str] = set()  # the typedefs seen so far that any code can name
+        self.records: list[Any] = []  # libclang's types for the records seen so far
         self._known: dict[tuple[int | None, int, int], Type] = {}
 
     def of(self, cursor: Cursor) -> Type:
@@ -59,6 +62,9 @@ class Types:
         kind = _KINDS.get(canonical._kind_id, TypeKind.OTHER)
         bare = canonical if kind is TypeKind.ARRAY else unqualified(canonical)
         name, aliases, plain = type_spelling(bare), [], clang_type
+        if kind is TypeKind.RECORD:
+            self.records.append(canonical)
+            name = _SAME_IN_HIP.get(name, name)
         while (alias := plain.get_declaration()) is not None and alias._kind_id in ALIASES:
             aliases.append(qualified_name(alias))
             if all(scope._kind_id in NAMESPACES for scope in scopes(alias)):

@@ -27,6 +27,7 @@ from astport.frontend.libclang import (
     variable_initialiser,
 )
 from astport.frontend.reader import DECLARATIONS, Builders
+from astport.frontend.records import wide_records
 from astport.model import Span
 from astport.tree.nodes import Asm, Block, Branch, Context, Function, Loop, Node, Return, Variable
 from astport.tree.types import UNKNOWN, TypeKind
@@ -63,6 +64,8 @@ class Walk(Entry, Expressions):
         self._enter_called()
         for anchor, demand in self._demands.of_functions():
             self._list_at(anchor, demand)
+        for anchor, record in wide_records(self._declarations) if self._request.walked_whole else ():
+            self._list_at(anchor, record)
         self._builders.clear()  # so that no cycle keeps the parse in memory
 
     def _block(self, cursor: Cursor) -> Node:
@@ -121,6 +124,8 @@ class Walk(Entry, Expressions):
             self._other_declaration(cursor)
             return None
         self._declared(cursor)
+        if declaration.is_shared and not declaration.type.is_dependent and not cursor.type.is_pod():
+            self.has_shared_objects = True
         cursors = children(cursor)
         is_listed = bool(cursors) and cursors[-1]._kind_id == _LIST
         parts = (

@@ -268,6 +268,8 @@ class ErrorKind(Enum):
     UNMATCHED_DECLARATION = auto()
     MISSING_SPACES = auto()
     WRONG_SIDE = auto()
+    HOST_FUNCTION = auto()  # device code uses one
+    HOST_CALL = auto()  # the same, where the span is a call that has no other callee
     NO_OVERLOAD = auto()
     CLASH = auto()
     HOST_ARTEFACT = auto()

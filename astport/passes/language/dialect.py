@@ -9,8 +9,10 @@ from astport.model import Edit, Fix, Span, insert, replace, wrap
 from astport.model.plan import RUNTIME
 from astport.passes.base import Claim, Instances, Output, Pass, Token, visits
 from astport.passes.file import File
+from astport.passes.language.host_calls import confine_call, confine_variable, skip_check
+from astport.passes.language.shared_variables import drop_extern, skip_constructor
 from astport.text import Source, is_identifier, is_string
-from astport.tree.nodes import Call, ClangError, ErrorKind, Function, InitList, NameUse, Variable, descendants
+from astport.tree.nodes import Call, ClangError, ErrorKind, Function, InitList, Variable
 from astport.tree.types import STANDARD_TYPES, UNKNOWN, TypeKind
 
 _AFTER_A_QUOTE = re.compile(rb'"[A-Za-z_]')
@@ -164,48 +166,6 @@ def _compare_with_null(file: File, error: ClangError) -> Iterator[Output]:
         yield Fix("a pointer is only equal or unequal to null", (replace(source.span(token), equality),))
 
 
-def _drop_extern(file: File, error: ClangError) -> Iterator[Output]:
-    variable = next((each for each in file.tree.all_written(Variable) if each.span.holds(error.at)), None)
-    if variable and (span := variable.specifiers.get(b"extern")) and file.text(span) == b"extern":
-        edit = file.source.removal(file.source.token_at(span.start))
-        yield Fix("nvcc takes `extern __shared__` with a size as a definition", (edit,))
-
-
-def _skip_constructor(file: File, error: ClangError) -> Iterator[Output]:
-    """`__shared__ T a[4];` becomes a reference into storage whose constructor does nothing."""
-    variable = file.tree.written(Variable, error.at)
-    function = (
-        next((each for each in file.tree.ancestors(variable) if isinstance(each, Function)), None)
-        if variable
-        else None
-    )
-    if (
-        not variable
-        or not function
-        or not variable.is_alone
-        or variable.children
-        or b"volatile" in variable.specifiers
-    ):
-        return
-    if any(span.start > variable.type_start for span in variable.specifiers.values()):
-        return
-    # A lambda that captures by value would copy what a reference refers to.
-    lambdas = (
-        each
-        for each in descendants(function, Function)
-        if b"=" in file.text(each.specifiers.get(b"captures", Span(0, 0)))
-    )
-    if any(use.declaration is variable.declaration for each in lambdas for use in descendants(each, NameUse)):
-        return
-    word, source = variable.name.encode("latin-1"), file.source
-    edits = (
-        insert(variable.type_start, b"astport::uninitialized<"),
-        Edit(source.end(source.token_at(variable.at) - 1), variable.name_span.end, b""),
-        insert(variable.span.end, b"> %s_storage; auto& %s = %s_storage.value" % (word, word, word)),
-    )
-    yield Fix("nvcc runs no constructor for a `__shared__` variable", edits, ("memory/uninitialized.h",))
-
-
 def _name_the_pair(file: File, error: ClangError) -> Iterator[Output]:
     braces = file.tree.written(InitList, file.source.starts[file.source.token_at(error.at) + 1])
     pair = file.catalog.get(error.arguments[0])
@@ -279,8 +239,11 @@ _REPAIRS: dict[ErrorKind, Callable[[File, ClangError], Iterator[Output]]] = {
     ErrorKind.EXTRA_QUALIFIER: _drop_qualifier,
     ErrorKind.BAD_UNROLL: _drop_pragma,
     ErrorKind.POINTER_ORDERED: _compare_with_null,
-    ErrorKind.EXTERN_SHARED: _drop_extern,
-    ErrorKind.SHARED_CONSTRUCTOR: _skip_constructor,
+    ErrorKind.EXTERN_SHARED: drop_extern,
+    ErrorKind.SHARED_CONSTRUCTOR: skip_constructor,
+    ErrorKind.NO_OVERLOAD: skip_constructor,
+    ErrorKind.HOST_FUNCTION: confine_variable,
+    ErrorKind.HOST_CALL: confine_call,
     ErrorKind.AMBIGUOUS_PAIR: _name_the_pair,
     ErrorKind.NARROWING: _spell_out_narrowing,
 }
@@ -288,5 +251,5 @@ _REPAIRS: dict[ErrorKind, Callable[[File, ClangError], Iterator[Output]]] = {
 PASS = Pass(
     "dialect",
     "Repairs what nvcc accepts and clang rejects",
-    (drop_register, space_literals, move_alignment, mark_dependent_templates, repair),
+    (drop_register, space_literals, move_alignment, mark_dependent_templates, repair, skip_check),
 )

@@ -7,7 +7,10 @@ from collections.abc import Iterator, Sequence
 from astport.model import Edit, Finding, Fix, Span, codes, insert, replace, wrap
 from astport.passes.base import Instances, Output, Pass, visits
 from astport.passes.file import File
-from astport.target.behaviour import VECTORS
+from astport.passes.language.components import has_union_vectors, reach_component
+from astport.passes.language.layouts import WIDE_VECTORS, keep_layout
+from astport.target.behaviour import BEHAVIOUR, VECTORS
+from astport.target.target import Target
 from astport.tree.nodes import Call, Conversion, InitList, Literal, NameUse, OperatorCall, Role, Run, Variable
 from astport.tree.types import Type
 
@@ -194,15 +197,22 @@ def wrap_index(file: File, use: NameUse) -> Iterator[Fix]:
 def allow_bindings(file: File, variable: Variable) -> Iterator[Fix]:
     if variable.is_binding:
         kind = variable.type.value
-        if kind.name in VECTORS or (kind.is_dependent and not variable.is_typed and file.has_type(VECTORS)):
+        may_be_vector = kind.is_dependent and not variable.is_typed and file.has_type(VECTORS)
+        if kind.name in VECTORS or may_be_vector:
             yield Fix(
                 "HIP's vector types have no structured bindings", (), ("vectors/structured_bindings.h",)
             )
 
 
+def _typed_words(target: Target) -> Iterator[str]:
+    vectors = VECTORS if has_union_vectors(target.catalog) else ("uint3", *WIDE_VECTORS)
+    yield from ("make_uint3", *vectors)
+    yield from (alias for alias, name in BEHAVIOUR["types"]["aliases"].items() if name in vectors)
+
+
 PASS = Pass(
     "vectors",
     "Mends initialisers and other uses of vector types",
-    (complete_list, convert_size, drop_tag, wrap_index, allow_bindings),
-    walks_all_for=lambda target: ("uint3", "make_uint3"),
+    (complete_list, convert_size, drop_tag, wrap_index, allow_bindings, keep_layout, reach_component),
+    walks_all_for=_typed_words,
 )

@@ -1,6 +1,21 @@
 #include <cstdio>
 
 struct Sum { int value = 0; };
+struct Unmarked { Unmarked() {} int value; };
+struct Destroyed { ~Destroyed() {} int value; };
+
+__shared__ Sum total;
+
+template <class T>
+__device__ int unconstructed() {
+  __shared__ T first, *chosen, rest[2];
+  Destroyed __shared__ last;
+  static Unmarked kept;
+  volatile __shared__ dim3 size;
+  chosen = rest + 1;
+  [=] { first.value = chosen->value = last.value = kept.value = total.value = size.x = 1000; }();
+  return first.value + rest[1].value + last.value + kept.value + total.value + size.x;
+}
 
 __global__ void exchange(int* out) {
   __shared__ Sum sums[2][32];
@@ -11,7 +26,7 @@ __global__ void exchange(int* out) {
   sized[threadIdx.x] = 1 + reinterpret_cast<size_t>(aligned) % 16;
   if (threadIdx.x == 0) shape.x = sizeof(sums);
   __syncthreads();
-  if (threadIdx.x == 1) *out = sums[1][31].value + shape.x + sized[63];
+  if (threadIdx.x == 1) *out = sums[1][31].value + shape.x + sized[63] + unconstructed<Unmarked>();
 }
 
 int main() {
@@ -19,5 +34,5 @@ int main() {
   cudaMallocManaged(&out, sizeof(int));
   exchange<<<1, 64>>>(out);
   cudaDeviceSynchronize();
-  puts(*out == 63 + 256 + 1 ? "PASS" : "FAIL");
+  puts(*out == 63 + 256 + 1 + 6000 ? "PASS" : "FAIL");
 }

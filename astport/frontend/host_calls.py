@@ -1,0 +1,138 @@
+"""Finds the calls of host functions that clang rejects only when it compiles for the device.
+
+They cost one more parse, so that is made only for a unit in which the walk saw a likely one.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from astport.frontend.declarations import FUNCTIONS, Declarations, spaces_among
+from astport.frontend.libclang import (
+    EXPANDED,
+    Cursor,
+    Kind,
+    children,
+    file_name,
+    ids,
+    lib,
+    locate,
+    overloads,
+    referenced,
+    spelling,
+)
+from astport.frontend.places import Places, word_at
+from astport.target.behaviour import BEHAVIOUR
+from astport.tree.nodes import DEVICE, ClangError, Context, ErrorKind, Origin
+
+_DATA = BEHAVIOUR["dialect"]
+_TEMPLATE_ARGUMENTS = re.compile(r"(?<!operator)<(?![<=]).*>$")
+_CALLED_UNSEEN = ids(Kind.CONSTRUCTOR, Kind.CONVERSION_FUNCTION)
+
+
+class Suspect(NamedTuple):
+    """A call in a `__host__ __device__` function that seems to have no callee on the device."""
+
+    error: ClangError  # what clang would say of it
+    caller: int
+    is_certain: bool  # it is written out, and calls a host function in every instantiation and expansion
+    is_toolkits: bool  # so that only clang knows whether it has an overload for the device
+
+    def explains(self, error: ClangError) -> bool:
+        own = self.error
+        return (
+            own.context.path == error.context.path
+            and (own.span.holds(error.at) or own.span.holds(error.span.start))
+            and _word(error) == _word(own)
+        )
+
+
+def suspects_among(
+    calls: Iterable[tuple[Cursor, Cursor, Context]], declarations: Declarations
+) -> Iterator[Suspect]:
+    places, verdicts = Places(declarations), dict[int, bool]()
+
+    def is_for_the_host(function: Cursor) -> bool:
+        if function.data[0] not in verdicts:
+            verdicts[function.data[0]] = _is_for_the_host(function, declarations)
+        return verdicts[function.data[0]]
+
+    for call, caller, context in calls:
+        callees, may_grow = _callees(call)
+        if not callees or not all(map(is_for_the_host, callees)):
+            continue
+        file, at = places.anchor(call)
+        if file is None or not places.enter(call) or is_by_side(places, call.location):
+            continue
+        callee, span = callees[0], places.span(call)
+        word, origin = spelling(callee), declarations.origin(callee)
+        is_certain = not context.is_instantiation and callee._kind_id not in _CALLED_UNSEEN
+        is_in_macro = places.file is not file or not span.holds(at)
+        if is_certain and (may_grow or is_in_macro):
+            namesakes = (
+                each for each in declarations.functions_in(declarations.unit.cursor) if spelling(each) == word
+            )
+            is_certain = (
+                declarations.describe(callee).is_global
+                and (origin is Origin.PROJECT or not may_grow)
+                and all(map(is_for_the_host, namesakes))
+            )
+        message = f"reference to __host__ function '{word}' in __host__ __device__ function"
+        error = ClangError(
+            span, at, Context(file.path), kind=ErrorKind.HOST_CALL, message=message, arguments=(word,)
+        )
+        yield Suspect(error, caller.data[0], is_certain, origin is Origin.TOOLKIT)
+
+
+def _callees(call: Cursor) -> tuple[list[Cursor], bool]:
+    """The functions that a call may mean, and whether its arguments' namespaces may add others."""
+    if (target := referenced(call))._kind_id in FUNCTIONS:
+        return [target], False
+    parts = [part for callee in children(call)[:1] for part in children(callee)]
+    sets = [each for each in parts if each._kind_id == Kind.OVERLOADED_DECL_REF.value]
+    is_qualified = any(each._kind_id == Kind.NAMESPACE_REF.value for each in parts)
+    return overloads(sets[0]) if sets else [], not is_qualified
+
+
+def _is_for_the_host(function: Cursor, declarations: Declarations) -> bool:
+    if function._kind_id not in FUNCTIONS or DEVICE in spaces_among(children(function)):
+        return False
+    if declarations.origin(function) is not Origin.PROJECT:
+        header, word = locate(EXPANDED, lib.clang_getCursorLocation(function))[0], spelling(function)
+        if not header or _is_on_the_device_too(word):
+            return False
+        if os.path.basename(file_name(header)) in _DATA["device-headers"]:
+            return False
+    return not (function.is_default_method() or declarations.is_constexpr(function))
+
+
+def _is_on_the_device_too(word: str) -> bool:
+    """The compiler's built-in functions have reserved names, and this parse takes some for the host's."""
+    return word.startswith("__") or word in _DATA["device-functions"]
+
+
+def is_by_side(places: Places, location: object) -> bool:
+    """Whether a place is inside one of the toolkit's macros that choose code by the side."""
+    return word_at(places.locate(EXPANDED, location)).decode() in _DATA["side-macros"]
+
+
+def host_call_errors(errors: Iterable[ClangError], suspects: Sequence[Suspect]) -> list[ClangError]:
+    """Of the device's errors, those about a host function. One at a certain suspect spans its call."""
+    certain, confirmed, others = [each for each in suspects if each.is_certain], list[Suspect](), []
+    for error in (each for each in errors if each.kind is ErrorKind.HOST_FUNCTION):
+        explaining = [each for each in certain if each.explains(error)]
+        confirmed += explaining
+        if not explaining and not _is_on_the_device_too(_word(error)):
+            others.append(error)
+    # An error hides those in the expressions that use its value.
+    callers = {each.caller for each in confirmed}
+    hidden = (each for each in certain if each.caller in callers and not each.is_toolkits)
+    return [*dict.fromkeys(each.error for each in (*confirmed, *hidden)), *others]
+
+
+def _word(error: ClangError) -> str:
+    """The name of the function that an error is about, without its template arguments."""
+    return _TEMPLATE_ARGUMENTS.sub("", error.arguments[0])
