@@ -10,8 +10,8 @@ template <class Type>
 union uninitialized {
   Type value;
 
-  __attribute__((host, device)) uninitialized() {}
-  __attribute__((host, device)) ~uninitialized() {}
+  __attribute__((device)) uninitialized() {}
+  __attribute__((device)) ~uninitialized() {}
 };
 
 }  // namespace astport

@@ -24,18 +24,14 @@ def drop_extern(file: File, error: ClangError) -> Iterator[Output]:
 def skip_constructor(file: File, error: ClangError) -> Iterator[Output]:
     """`__shared__ T a[4];` becomes a reference into storage whose constructor does nothing."""
     variable = file.tree.written(Variable, error.at)
-    if variable is None or b"extern" in variable.specifiers:
-        return
-    # nvcc lets a static variable of a kernel have only an empty constructor.
-    is_static = b"static" in variable.specifiers and variable.context.is_device_only
-    if not (is_static or b"__shared__" in variable.specifiers):
+    if variable is None or b"extern" in variable.specifiers or b"__shared__" not in variable.specifiers:
         return
     parent = file.tree.parent(variable)
     siblings = () if variable.is_alone or not isinstance(parent, Block) else parent.children
     declared = [each for each in siblings if isinstance(each, Variable)] or [variable]
     if not any(each.children for each in declared):
         yield Fix(
-            "nvcc runs no constructor for this variable",
+            "nvcc runs no constructor for a `__shared__` variable",
             (*_through_storage(file, declared), *_uses_in_lambdas(file, declared)),
             ("memory/uninitialized.h",),
         )

@@ -10,11 +10,10 @@ template <class T>
 __device__ int unconstructed() {
   __shared__ T first, *chosen, rest[2];
   Destroyed __shared__ last;
-  static Unmarked kept;
   volatile __shared__ dim3 size;
   chosen = rest + 1;
-  [=] { first.value = chosen->value = last.value = kept.value = total.value = size.x = 1000; }();
-  return first.value + rest[1].value + last.value + kept.value + total.value + size.x;
+  [=] { first.value = chosen->value = last.value = total.value = size.x = 1000; }();
+  return first.value + rest[1].value + last.value + total.value + size.x;
 }
 
 __global__ void exchange(int* out) {
@@ -34,5 +33,5 @@ int main() {
   cudaMallocManaged(&out, sizeof(int));
   exchange<<<1, 64>>>(out);
   cudaDeviceSynchronize();
-  puts(*out == 63 + 256 + 1 + 6000 ? "PASS" : "FAIL");
+  puts(*out == 63 + 256 + 1 + 5000 ? "PASS" : "FAIL");
 }
