@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from enum import Enum, auto
 from typing import NamedTuple
 
 from astport.model import Span
@@ -24,6 +25,14 @@ class Premises(NamedTuple):
 NO_PREMISES = Premises()
 
 
+class Hint(Enum):
+    """What says nothing of a warp's width alone, but bears on the width of a library's warp helpers."""
+
+    HELPER = auto()  # a use of one
+    OWN_HELPER = auto()  # the project's own function of that name
+    WIDE = auto()  # code that may be sized for 64 lanes
+
+
 class WidthUse(NamedTuple):
     """A place where the project's AMD code may take a warp to be a whole wavefront."""
 
@@ -33,6 +42,7 @@ class WidthUse(NamedTuple):
     is_certain: bool = True  # false for a constant 64, until a use shows that it is a warp's width
     has_32: bool = False  # another branch gives that constant the value 32
     is_local: bool = False  # it is a function's variable, so all its uses are in sight
+    hint: Hint | None = None
 
 
 class Overload(NamedTuple):
