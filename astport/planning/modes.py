@@ -11,12 +11,15 @@ from typing import NamedTuple
 from astport.analysis.index import Index
 from astport.analysis.units import Unit
 from astport.model.plan import COMPAT_FOLDER
-from astport.passes.context import WidthUse
-from astport.passes.device.warp_width import WARP_WORDS, WidthFlow
+from astport.passes.context import Hint, WidthUse
+from astport.passes.device.warp_width import WARP_WORDS, WIDTH_QUERIES, WidthFlow
 from astport.text import Source
 from astport.text.macros import Macros
 from astport.tree.parser import parse
 from astport.tree.reader import Surroundings, Syntax
+
+_DEVICE_WORDS = frozenset((b"__global__", b"__device__"))
+_USES_WARPS = WARP_WORDS | WIDTH_QUERIES | {b"cub", b"cooperative_groups"}
 
 
 class WarpWidths(NamedTuple):
@@ -43,25 +46,65 @@ def choose_warp_widths(index: Index, chosen: str | None, read: Callable[[str], b
                 for each in (path, *unit.reach.files)
             )
             own = {name.decode("latin-1") for each in files for name in index.scans[each].plain_macros}
+            own.update(
+                use.name
+                for each in files
+                for use in index.scans[each].width_uses
+                if use.hint is Hint.OWN_HELPER
+            )
             uses = [
                 use
-                if use.is_certain
+                if use.is_certain or use.hint
                 else use._replace(is_certain=_counts_lanes(use, list(files), index, parsed))
                 for use in scan.width_uses
-                if not (use.is_certain and use.name in own)
+                if not ((use.is_certain or use.hint) and use.name in own)
             ]
             has_warps = any(not WARP_WORDS.isdisjoint(index.scans[each].words) for each in files)
             evidence[path] = tuple(
-                use for use in uses if use.is_certain or (use.has_32 and has_warps and not use.is_local)
+                use
+                for use in uses
+                if use.is_certain or use.hint or (use.has_32 and has_warps and not use.is_local)
             )
+    evidence = _settle_helpers(evidence, may_be_wide=not chosen)
     if chosen:
         return WarpWidths(frozenset(index.units if chosen == "native" else ()), evidence)
     wide = {
         path for path, uses in evidence.items() if any(use.is_certain and use.is_compiled for use in uses)
     }
     native = {unit for unit in index.units if not wide.isdisjoint(unit.reach.ported)}
-    on_device = {unit for unit in index.units if unit.command.language == "cuda"}
-    return WarpWidths(frozenset(index.units if on_device and on_device <= native else native), evidence)
+    return WarpWidths(frozenset(native | _followers(index, native) if native else ()), evidence)
+
+
+def _settle_helpers(
+    evidence: Mapping[str, tuple[WidthUse, ...]], may_be_wide: bool
+) -> dict[str, tuple[WidthUse, ...]]:
+    """A library's warp helpers have one width in a project: the hardware's, if any code is written for it."""
+    is_wide = may_be_wide and any(
+        use.is_compiled and (use.is_certain or use.hint is Hint.WIDE) for use in chain(*evidence.values())
+    )
+    settled = {
+        path: [use._replace(is_certain=True) if is_wide and use.hint is Hint.HELPER else use for use in uses]
+        for path, uses in evidence.items()
+    }
+    return {
+        path: tuple(use for use in uses if use.is_certain or not use.hint) for path, uses in settled.items()
+    }
+
+
+def _followers(index: Index, native: set[Unit]) -> set[Unit]:
+    """The other units that become native, since every kernel that they could size a launch for is."""
+
+    def mentions(unit: Unit, words: frozenset[bytes]) -> bool:
+        return any(not words.isdisjoint(index.scans[path].words) for path in unit.reach.files)
+
+    others = set(index.units) - native
+    on_device = {unit for unit in others if unit.command.language == "cuda"}
+    if not on_device and any(unit.command.language == "cuda" for unit in native):
+        return others
+    on_device = {unit for unit in on_device if mentions(unit, _DEVICE_WORDS)}
+    if any(mentions(unit, _USES_WARPS) for unit in on_device):
+        return set()
+    return {unit for unit in others - on_device if mentions(unit, WIDTH_QUERIES)}
 
 
 def _counts_lanes(

@@ -78,16 +78,23 @@ def test_an_amd_branch_that_suits_32_lanes_is_none(is_native, code):
     assert not is_native(on_amd(code))
 
 
-@pytest.mark.parametrize("width", ["C10_WARP_SIZE", "at::cuda::warp_size()"])
-def test_pytorchs_width_counts_under_its_profile(is_native, width):
-    text = f"__device__ int lane() {{ return threadIdx.x % {width}; }}\n"
-    assert is_native(text, profile="pytorch")
-    assert not is_native(text)
+SIZED_FOR_AMD = on_amd("v = 256;", "defined(USE_ROCM)")
 
 
-def test_a_files_own_macro_is_not_pytorchs_width(is_native):
-    text = "#define C10_WARP_SIZE 32\n__device__ int lane() { return threadIdx.x % C10_WARP_SIZE; }\n"
-    assert not is_native(text, profile="pytorch")
+@pytest.mark.parametrize("helper", ["C10_WARP_SIZE", "at::cuda::warp_size()", "WARP_SHFL(1, 0)"])
+def test_pytorchs_helpers_keep_the_hardwares_width_beside_code_that_is_sized_for_it(is_native, helper):
+    text = f"__device__ int lane() {{ int warp_size = {helper}; return threadIdx.x % warp_size; }}\n"
+    assert is_native(text + SIZED_FOR_AMD, profile="pytorch")
+    assert is_native(on_amd(f"v = {helper};", "defined(USE_ROCM)"), profile="pytorch")
+    assert not is_native(text + on_amd("v = 1;", "defined(USE_ROCM)"), profile="pytorch")
+
+
+@pytest.mark.parametrize(
+    "own", ["#define C10_WARP_SIZE 32", "constexpr int C10_WARP_SIZE = 32;"], ids=["macro", "constant"]
+)
+def test_a_files_own_name_is_not_pytorchs_helper(is_native, own):
+    text = f"{own}\n__device__ int lane() {{ return threadIdx.x % C10_WARP_SIZE; }}\n"
+    assert not is_native(text + SIZED_FOR_AMD, profile="pytorch")
 
 
 def test_a_projects_switch_counts_only_if_the_port_defines_it(is_native):
@@ -126,3 +133,13 @@ def test_host_code_follows_kernels_that_are_all_native(tmp_path):
     )
     host, _ = astport.plan(tmp_path, out=tmp_path / "out").files
     assert host.ported.endswith(b"{ return p.warpSize; }\n")
+
+
+@pytest.mark.parametrize(("other", "follows"), [("*x = 1;", True), ("*x = __shfl_sync(~0u, *x, 0);", False)])
+def test_a_query_follows_if_the_units_that_use_warps_are_native(tmp_path, other, follows):
+    (tmp_path / "wide.cu").write_text(on_amd(WIDE))
+    (tmp_path / "other.cu").write_text(f"__global__ void k(int* x) {{ {other} }}\n")
+    (tmp_path / "query.cu").write_text("int f(cudaDeviceProp p) { return p.warpSize; }\n")
+    ports = {file.source.name: file.ported for file in astport.plan(tmp_path, out=tmp_path / "out").files}
+    assert (b"warp_width" not in ports["query.cu"]) == follows
+    assert b"ASTPORT_NATIVE_WARP" not in ports["other.cu"]

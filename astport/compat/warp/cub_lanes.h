@@ -34,7 +34,7 @@ __host__ __device__ lane_mask WarpMask(unsigned logical_warp) {
 ASTPORT_WARP_FUNCTION void WARP_SYNC(lane_mask mask) { syncwarp(mask); }
 ASTPORT_WARP_FUNCTION int WARP_ANY(int predicate, lane_mask mask) { return any_sync(mask, predicate); }
 ASTPORT_WARP_FUNCTION int WARP_ALL(int predicate, lane_mask mask) { return all_sync(mask, predicate); }
-ASTPORT_WARP_FUNCTION lane_mask WARP_BALLOT(int predicate, lane_mask mask) {
+ASTPORT_WARP_FUNCTION lane_mask WARP_BALLOT(int predicate, lane_mask mask = all_lanes) {
   return ballot_sync(mask, predicate);
 }
 ASTPORT_WARP_FUNCTION unsigned SHFL_IDX_SYNC(ASTPORT_MAYBE_UNSET unsigned word, int lane, lane_mask mask) {

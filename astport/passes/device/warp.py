@@ -5,17 +5,21 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from astport.model import Finding, Fix, Span, codes, display, replace, wrap
-from astport.passes.base import Claim, Instances, Output, Pass, visits
+from astport.model import Finding, Fix, Span, codes, display, insert, replace, wrap
+from astport.passes.base import Claim, Instances, Output, Pass, Token, visits
 from astport.passes.device.warp_width import assumptions_of_32
 from astport.passes.file import File
+from astport.passes.spans import name_span
 from astport.target.behaviour import BEHAVIOUR
 from astport.target.catalog import Kind
+from astport.target.catalog.table import parse_version
 from astport.text import Source
 from astport.text.macros import Macros
-from astport.tree.nodes import Call, Function, NameUse, Node, OperatorCall, constant, descendants
+from astport.tree.nodes import Call, Function, NameUse, Node, OperatorCall, Role, constant, descendants
 
 SIZE_HEADER = "warp/size.h"
+_MACROS_HEADER = "warp/wavefront_macros.h"
+_READING = (Role.USE, Role.QUALIFIER, Role.VALUE_TESTED)
 _DATA = BEHAVIOUR["warp"]
 _PROPERTY = "cudaDeviceProp::warpSize"
 
@@ -83,9 +87,33 @@ def _constant_everywhere(file: File, node: Node) -> int | None:
 
 
 @visits(NameUse, "warpSize", instances=Instances.FIRST, in_hip_paths=True)
-def keep_hardware_size(file: File, use: NameUse) -> Iterator[Claim]:
-    if not _keeps_32(file) or file.platforms.amd_only(use.at):
-        yield Claim(file.word_span(use.at))
+def keep_hardware_size(file: File, use: NameUse) -> Iterator[Output]:
+    """In a HIP path. ROCm 7 made it an object, which is no constant and no `int` to a template."""
+    if not file.platforms.amd_only(use.at):
+        return
+    span, written = file.word_span(use.at), file.tree.syntax(use)
+    is_read = written and written.role is Role.USE and written.span == span
+    if is_read and not file.is_c and parse_version(file.catalog.rocm) >= (7,):
+        yield Fix("`warpSize` is no constant", (replace(span, b"astport::wavefront_size"),), (SIZE_HEADER,))
+    else:
+        yield Claim(span)
+
+
+@visits(Token, *_DATA["dropped-macros"], in_hip_paths=True)
+def restore_size_macro(file: File, token: Token) -> Iterator[Fix]:
+    """The empty edit puts the header ahead of this place."""
+    if file.is_first(_MACROS_HEADER) and token.name.encode() not in file.macros.by_name:
+        yield Fix(f"ROCm 7.2 does not define `{token.name}`", (insert(token.at, b""),), (_MACROS_HEADER,))
+
+
+@visits(NameUse, named_by=lambda target: target.profile.helpers_as_written)
+def narrow_helper(file: File, use: NameUse) -> Iterator[Fix]:
+    written = file.tree.syntax(use)
+    if "native" in file.context.warp_modes or written is None or written.role not in _READING:
+        return
+    new = file.profile.helpers_as_written[file.meaning(use)]
+    edit = replace(name_span(file, written), b"32" if written.role is Role.VALUE_TESTED else new.encode())
+    yield Fix(f"`{use.word}` works across a wavefront on ROCm", (edit,), ("torch/warp.h",))
 
 
 @visits(Call, *_DATA["attribute-getters"], instances=Instances.FIRST)
@@ -142,6 +170,8 @@ PASS = Pass(
         report_choice_of_width,
         report_assumptions,
         keep_hardware_size,
+        restore_size_macro,
+        narrow_helper,
         query_size,
         read_property,
     ),

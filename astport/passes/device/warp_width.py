@@ -5,15 +5,17 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import cache
 from typing import NamedTuple
 
 from astport.model import Span, display
+from astport.passes.base import last_words
 from astport.passes.call_graph import TAKE_A_MASK, WARP, CallGraph, Spread, is_external, key_of
-from astport.passes.context import WidthUse
+from astport.passes.context import Hint, WidthUse
 from astport.passes.platforms import Platforms
 from astport.target.behaviour import BEHAVIOUR
 from astport.target.profile import Profile
-from astport.text import Source
+from astport.text import Source, is_identifier
 from astport.text.conditions import integer_value
 from astport.text.macros import Macros
 from astport.tree.nodes import (
@@ -36,11 +38,15 @@ _DATA = BEHAVIOUR["warp"]
 _SHUFFLES = frozenset((*_DATA["shuffles"], *_DATA["sync-shuffles"]))
 _BROADCASTS = ("__shfl", "__shfl_sync")
 _WAVEFRONT = 64
+_SIZES_FOR_64 = [
+    b"%d%s" % (size, suffix) for size in (6, 63, *range(64, 1025, 64)) for suffix in (b"", b"u", b"U")
+]
 _FULL_MASK = 0xFFFFFFFF
 _IN_GROUPS_OF_32 = {("%", 32), ("/", 32), ("&", 31), (">>", 5)}
 # What ROCm declares, with masks of 64 bits, where HIP_ENABLE_WARP_SYNC_BUILTINS is defined.
 HIP_SYNC_BUILTINS = frozenset((*_DATA["sync-shuffles"], *_DATA["give-a-mask"], "__all_sync", "__any_sync"))
 WARP_WORDS = frozenset(map(str.encode, TAKE_A_MASK.union(_SHUFFLES, _DATA["give-a-mask"], ["warpSize"])))
+WIDTH_QUERIES = frozenset(map(str.encode, ("warpSize", *_DATA["size-attributes"])))
 
 
 class Shuffle(NamedTuple):
@@ -59,6 +65,9 @@ def width_uses(platforms: Platforms, profile: Profile, parse: Callable[[], Synta
     """Where a file's own AMD code may take a warp to be a whole wavefront. It has no AST under CUDA."""
     source = platforms.source
     found = list(_named(source, (*_DATA["hardware-widths"], *profile.hardware_widths)))
+    parse = cache(parse)
+    if profile.warp_helpers:
+        found += _hints(platforms, profile, parse)
     if platforms.has_hip_paths:
         syntax = parse()
         calls = (source.token_at(each.at) for each in _wavefront_wide(platforms, syntax))
@@ -68,11 +77,11 @@ def width_uses(platforms: Platforms, profile: Profile, parse: Callable[[], Synta
             *_constants_of_64(platforms, syntax),
         )
         found += (each for each in in_hip if platforms.amd_only(each.span.start))
-    return sorted(
+    return [
         each._replace(is_compiled=not platforms.waits_for_a_switch(each.span.start))
-        for each in found
+        for each in sorted(found, key=lambda each: each.span)
         if not platforms.nvidia_only(each.span.start)
-    )
+    ]
 
 
 def _named(source: Source, names: Iterable[str]) -> Iterator[WidthUse]:
@@ -81,6 +90,31 @@ def _named(source: Source, names: Iterable[str]) -> Iterator[WidthUse]:
         for token in source.find(word.encode()):
             if b"".join(source.words[token - qualifiers : token + 1]) == name.encode():
                 yield WidthUse(source.span(token), word)
+
+
+def _hints(platforms: Platforms, profile: Profile, parse: Callable[[], Syntax]) -> Iterator[WidthUse]:
+    """The uses of a library's warp helpers, and the first thing that asks for them at the hardware's width."""
+    source = platforms.source
+    for token in source.find(*map(str.encode, last_words(frozenset(profile.warp_helpers)))):
+        name, span = _qualified_name(source, token), source.span(token)
+        if name not in profile.helpers_as_written or source.before(token) in (b".", b"->"):
+            continue
+        own = parse().scopes.lookup(name, span.start) if "::" not in name else None
+        if source.before(token) == b"define" or (own and own.is_global):
+            yield WidthUse(span, name, is_certain=False, hint=Hint.OWN_HELPER)
+        elif own is None:
+            yield WidthUse(span, name, is_certain=platforms.amd_only(span.start), hint=Hint.HELPER)
+    functions = source.find(*map(str.encode, last_words(frozenset(profile.wavefront_functions))))
+    numbers = source.find(*_SIZES_FOR_64) if platforms.has_hip_paths else ()
+    for token in [*functions, *(each for each in numbers if platforms.amd_only(source.starts[each]))][:1]:
+        yield WidthUse(source.span(token), display(source.words[token]), is_certain=False, hint=Hint.WIDE)
+
+
+def _qualified_name(source: Source, last: int) -> str:
+    first = last
+    while source.before(first) == b"::" and is_identifier(source.before(first - 1)):
+        first -= 2
+    return display(b"".join(source.words[first : last + 1]))
 
 
 def _wavefront_wide(platforms: Platforms, syntax: Syntax) -> Iterator[Call]:

@@ -1,12 +1,13 @@
-"""Gives the CUB and Thrust calls that answer differently on ROCm to astport's, where the answer may differ."""
+"""Sends CUB and Thrust calls to astport's versions, where ROCm's answer may differ."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
-from astport.model import Finding, Fix, Span, codes, insert, replace, wrap
+from astport.model import Finding, Fix, codes, insert, replace, wrap
 from astport.passes.base import Instances, Output, Pass, visits
 from astport.passes.file import File
+from astport.passes.spans import name_span
 from astport.target.behaviour import BEHAVIOUR
 from astport.text.conditions import integer_value
 from astport.tree.nodes import Call, NameUse, Node, constant
@@ -21,11 +22,8 @@ _ANY_WIDTH = ("cub::WarpReduce", "cub::WarpScan")  # CUB demands a power of two 
 
 def _to_astport(file: File, use: NameUse, reason: str, header: str) -> Iterator[Fix]:
     if written := file.tree.syntax(use):
-        start = file.source.token_at(written.span.start)
-        start += file.source.words[start] == b"::"
-        span = Span(file.source.starts[start], file.word_span(use.at).end)
         name = file.meaning(use).replace("cub::", "astport::", 1)
-        yield Fix(reason, (replace(span, name.encode()),), (header,))
+        yield Fix(reason, (replace(name_span(file, written), name.encode()),), (header,))
 
 
 def _is_power_of_two(file: File, tokens: range) -> bool:

@@ -33,6 +33,8 @@ class Profile:
     renamed_includes: tuple[str, ...] = ()  # globs; these headers' equivalents are named by `naming`
     runtime_words: tuple[str, ...] = ()  # a header that has one gets the runtime header
     hardware_widths: tuple[str, ...] = ()  # names that stand for the hardware's warp width
+    warp_helpers: Mapping[str, str] = field(default_factory=dict)  # a library's, and those for 32 lanes
+    wavefront_functions: tuple[str, ...] = ()  # a library's, which have no version for 32 lanes
     fence: tuple[str, ...] = ()
     naming: Naming | None = None
     standard: str = ""  # for the parse of a unit whose command names none
@@ -65,6 +67,15 @@ class Profile:
     def old_names(self) -> frozenset[bytes]:
         """The last component of each name that is renamed."""
         return frozenset(name.rpartition("::")[2].encode() for name in self.renames)
+
+    @cached_property
+    def helpers_as_written(self) -> dict[str, str]:
+        """The warp helpers, also under the shorter names that they have inside their namespaces."""
+        return {
+            name.split("::", dropped)[-1]: new
+            for name, new in self.warp_helpers.items()
+            for dropped in range(name.count("::") + 1)
+        }
 
     @cached_property
     def rivals(self) -> dict[bytes, frozenset[bytes]]:

@@ -155,6 +155,8 @@ _READERS: dict[str, _Reader] = {
     "renamed-includes": _list(_HEADER),
     "runtime-words": _list(_WORD),
     "hardware-widths": _list(_NAME),
+    "warp-helpers": _table(_NAME, _NAME),
+    "wavefront-functions": _list(_NAME),
     "fence": _list(_LINE),
     "naming": lambda value: Naming(**_fields(value, _NAMING)),
     "standard": _matching(r"(c|gnu)\+\+\w\w", "a standard such as c++17"),

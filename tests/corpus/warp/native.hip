@@ -3,13 +3,14 @@
 #include <hip/hip_runtime.h>
 #include "astport_compat/device/scalar_intrinsics.h"
 #include "astport_compat/warp/intrinsics.h"
+#include "astport_compat/warp/size.h"
 #include <cstdint>
 
 #define WARP_SIZE 32
 constexpr int kTile = 32;
 
 __device__ int any_width(int value) {
-  for (int step = warpSize / 2; step > 0; step /= 2) value += astport::shfl_xor_sync(0xffffffff, value, step);
+  for (int step = astport::warp_size / 2; step > 0; step /= 2) value += astport::shfl_xor_sync(0xffffffff, value, step);
   for (int step = 16; step > 0; step /= 2) value += astport::shfl_xor_sync(0xffffffff, value, step, 32);
   const uint64_t votes = astport::ballot_sync(0xffffffff, value > 5);
   if (threadIdx.x > 5) value += astport::popcll(votes);

@@ -2,17 +2,18 @@
 #define ASTPORT_NATIVE_WARP
 #include <hip/hip_runtime.h>
 #include "astport_compat/warp/intrinsics.h"
+#include "astport_compat/warp/size.h"
 #include <cstdio>
 
 #ifdef __HIP_PLATFORM_AMD__
-constexpr int kWarp = warpSize;  // expect: NATIVE_WARP
+constexpr int kWarp = astport::wavefront_size;  // expect: NATIVE_WARP
 #else
 constexpr int kWarp = 32;
 #endif
 
 __global__ void total(int* sum) {
   int value = threadIdx.x;
-  for (int step = warpSize / 2; step > 0; step /= 2) value += astport::shfl_down_sync(0xffffffff, value, step);
+  for (int step = astport::warp_size / 2; step > 0; step /= 2) value += astport::shfl_down_sync(0xffffffff, value, step);
   if (threadIdx.x % kWarp == 0) atomicAdd(sum, value);
 }
 
