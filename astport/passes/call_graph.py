@@ -5,13 +5,15 @@ Functions go by their unqualified names, so overloads count as one.
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
 from astport.model.closure import reachable
+from astport.passes.effects import BARRIER, BARRIERS, LOCK, SPIN, direct_effects, is_foreign, is_plain_barrier
+from astport.passes.effects import TAKE_A_MASK as TAKE_A_MASK
+from astport.passes.effects import is_external as is_external
 from astport.target.behaviour import BEHAVIOUR
 from astport.text.macros import Macros
 from astport.tree.nodes import (
@@ -19,14 +21,15 @@ from astport.tree.nodes import (
     COMPARISONS,
     GLOBAL,
     Asm,
+    Block,
     Call,
     Declaration,
     Entity,
     Function,
+    Loop,
     NameUse,
     Node,
     OperatorCall,
-    Origin,
     Return,
     Variable,
     constant,
@@ -34,11 +37,7 @@ from astport.tree.nodes import (
 )
 
 _THREADS = BEHAVIOUR["threads"]
-TAKE_A_MASK = frozenset((*BEHAVIOUR["warp"]["sync-shuffles"], *BEHAVIOUR["warp"]["take-a-mask"]))
-_BARRIERS = TAKE_A_MASK.union(_THREADS["barriers"])
-_PTX_BARRIER = re.compile(rb"\b(bar|barrier|membar|fence|mbarrier)\.")
 WARP = 32
-BARRIER, LOCK = "barrier", "lock"  # a warp function's effect is its name and its mask
 
 
 class Spread(IntEnum):
@@ -58,10 +57,7 @@ class Summary(NamedTuple):
     effects: tuple[str, ...]
     result: Spread
     parameters: tuple[Spread, ...]  # as its callers give them; empty if it has none
-
-
-def is_external(call: Call | NameUse) -> bool:
-    return call.declaration is None or call.declaration.origin is not Origin.PROJECT
+    is_barrier: bool = False  # it waits at the block's barrier, and does nothing else
 
 
 def key_of(declaration: Declaration) -> tuple[str, int]:
@@ -80,7 +76,9 @@ class CallGraph:
         self._results: defaultdict[str, list[Node]] = defaultdict(list)
         self._values: defaultdict[tuple[str, int], list[Node]] = defaultdict(list)
         self._parameters: dict[tuple[str, int], tuple[str, int]] = {}  # the function, and the position
+        self._with_loops: set[str] = set()
         self._spreads: dict[object, Spread] = {}
+        self._own: dict[str, set[str]] = {}  # the effects of its own statements
         self._effects: dict[str, frozenset[str]] = {}
         for summary in known:
             self._known[summary.name].append(summary)
@@ -104,6 +102,8 @@ class CallGraph:
                 case Call():
                     self._calls[name].append(node)
                     self._callers[node.word].append(node)
+                case Loop():
+                    self._with_loops.add(name)
                 case Return(children=[value]):
                     self._results[name].append(value)
                 case Asm():
@@ -117,7 +117,9 @@ class CallGraph:
         for name in self.definitions.keys() - {""}:
             count = max((len(call.arguments) for call in self._callers.get(name, ())), default=0)
             parameters = tuple(self._parameter(name, position) for position in range(count))
-            summary = Summary(name, tuple(sorted(self._effects_of(name))), self._result(name), parameters)
+            effects = tuple(sorted(self._effects_of(name)))
+            is_barrier = bool(effects) and self._is_barrier(name, frozenset())
+            summary = Summary(name, effects, self._result(name), parameters, is_barrier)
             if summary.effects or summary.result or parameters:
                 yield summary
 
@@ -130,14 +132,61 @@ class CallGraph:
     def values(self, declaration: Declaration) -> list[Node]:
         return self._values.get(key_of(declaration), [])
 
+    def arguments(self, parameter: Declaration) -> list[Node] | None:
+        """What this file's calls give for a device function's parameter. None for any other variable."""
+        if (place := self._parameters.get(key_of(parameter))) is None:
+            return None
+        return [value for call in self._callers.get(place[0], ()) for value in call.arguments[place[1] :][:1]]
+
+    def results(self, name: str) -> list[Node]:
+        return self._results.get(name, [])
+
+    def is_barrier(self, node: Node, callers: frozenset[str] = frozenset()) -> bool:
+        """Whether a statement waits at the block's barrier, and does nothing else."""
+        if isinstance(node, Block):
+            return len(node.children) == 1 and self.is_barrier(node.children[0], callers)
+        if isinstance(node, Loop):  # `do ... while (0)`
+            is_once = node.body is node.children[0] and node.condition and constant(node.condition) == 0
+            return bool(is_once) and self.is_barrier(node.children[0], callers)
+        if called := self.lambda_called(node):
+            return len(node.children) == 1 and bool(called.body and self.is_barrier(called.body, callers))
+        if is_plain_barrier(node):
+            return True
+        is_own = isinstance(node, Call) and not is_foreign(node) and node.word not in callers
+        return (
+            is_own
+            and not any(each.children for each in node.children)
+            and self._is_barrier(node.word, callers)
+        )
+
+    def lambda_called(self, node: Node) -> Function | None:
+        """The lambda that a call of a variable runs."""
+        callee = node.children[0] if node.name == "()" or isinstance(node, Call) else None
+        variable = callee.declaration if isinstance(callee, NameUse) and not callee.children else None
+        value = self.only_value(variable) if variable and variable.entity is Entity.VARIABLE else None
+        return value if isinstance(value, Function) and not value.span.holds(node.at) else None
+
+    def _is_barrier(self, name: str, callers: frozenset[str]) -> bool:
+        bodies = [each.body for each in self.definitions.get(name, ()) if each.body]
+        typed = [each for each in bodies if each.is_typed and not each.context.is_instantiation]
+        verdicts = [self.is_barrier(each, callers | {name}) for each in typed or bodies]
+        verdicts += (each.is_barrier for each in self._known.get(name, ()))
+        return bool(verdicts) and all(verdicts)
+
+    def may_meet(self, function: Function) -> bool:
+        """Whether a function, or one of its name, waits for other threads anywhere."""
+        return not function.word or bool(self._effects_of(function.word))
+
     def effects(self, node: Node) -> frozenset[str]:
         """What a call or an asm statement does to other threads, by itself or through any function."""
         is_macro = not node.is_typed and node.name.encode("latin-1") in self._macros.by_name
-        if is_macro and node.name.encode("latin-1") in self._macros.holding(*map(str.encode, _BARRIERS)):
+        if is_macro and node.name.encode("latin-1") in self._macros.holding(*map(str.encode, BARRIERS)):
             return frozenset((BARRIER,))
+        if called := self.lambda_called(node):
+            return frozenset().union(*map(self.effects, walk(called)))
         if not isinstance(node, Call | Asm):
             return frozenset()
-        return self._effects_of(node.word).union(_direct_effects(node))
+        return self._effects_of("" if is_foreign(node) else node.word).union(direct_effects(node))
 
     def _effects_of(self, name: str) -> frozenset[str]:
         if name not in self._effects:
@@ -145,12 +194,7 @@ class CallGraph:
                 [name] if name else [],
                 lambda caller: (each.word for each in self._calls.get(caller, ()) if each.word),
             )
-            direct = (
-                effect
-                for each in names
-                for call in self._calls.get(each, ())
-                for effect in _direct_effects(call)
-            )
+            direct = (effect for each in names for effect in self._own_effects(each))
             known = (
                 effect
                 for each in names
@@ -159,6 +203,12 @@ class CallGraph:
             )
             self._effects[name] = frozenset((*direct, *known))
         return self._effects[name]
+
+    def _own_effects(self, name: str) -> set[str]:
+        if name not in self._own:
+            effects = {effect for call in self._calls.get(name, ()) for effect in direct_effects(call)}
+            self._own[name] = effects | {SPIN} if LOCK in effects and name in self._with_loops else effects
+        return self._own[name]
 
     def spread(self, node: Node) -> Spread:
         match node:
@@ -230,20 +280,3 @@ def _after(symbol: str, spread: Spread, number: int | None) -> Spread:
     if symbol in ("/", ">>", "<", ">="):
         return Spread.WARP if divisor is None or divisor % WARP == 0 else Spread.LANE
     return Spread.LANE if symbol in ("%", "&") or symbol in COMPARISONS else spread
-
-
-def _direct_effects(call: Call | Asm) -> Iterator[str]:
-    if isinstance(call, Asm):
-        yield from [BARRIER] if _PTX_BARRIER.search(call.text) else []
-    elif is_external(call):
-        if call.word in _BARRIERS or call.name.startswith("cub::Block"):
-            yield BARRIER
-        if call.word in TAKE_A_MASK:
-            mask = constant(call.arguments[0]) if call.arguments else -1
-            yield f"{call.word} {call.arguments[0].word if mask is None else mask & 0xFFFFFFFF}"
-        # A lock swaps constants. A lock-free update swaps values that it computed.
-        values = call.arguments[:1] if call.children[0].children else call.arguments[1:]
-        if call.word in _THREADS["swaps"] and all(
-            constant(each) is not None or call.word == "test_and_set" for each in values
-        ):
-            yield LOCK

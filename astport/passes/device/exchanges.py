@@ -6,7 +6,8 @@ from collections import Counter
 from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
-from astport.passes.call_graph import BARRIER, CallGraph, Spread, key_of
+from astport.passes.call_graph import CallGraph, Spread, key_of
+from astport.passes.effects import BARRIER
 from astport.tree.nodes import (
     ASSIGNMENTS,
     Branch,
@@ -37,16 +38,16 @@ class Access(NamedTuple):
     bindings: Bindings
 
 
-def unsynchronised_reads(function: Function, graph: CallGraph) -> list[NameUse]:
-    """The first such read of each array, in the function or in a helper that it calls."""
+def unsynchronised_reads(function: Function, graph: CallGraph) -> list[list[Node]]:
+    """The subscripts that are such reads, array by array, in the function or in a helper that it calls."""
     search = _Search(graph)
     search.run(function, {}, 0)
-    return list(search.found.values())
+    return [list(reads) for reads in search.found.values()]
 
 
 class _Search:
     def __init__(self, graph: CallGraph) -> None:
-        self.found: dict[tuple[str, int], NameUse] = {}
+        self.found: dict[tuple[str, int], dict[Node, None]] = {}
         self._graph = graph
         self._writes: dict[tuple[str, int], Access] = {}  # the last to each array since a barrier
 
@@ -63,7 +64,7 @@ class _Search:
             case OperatorCall(name="[]", children=[_, index]):
                 self.run(index, bindings, depth)
                 if (read := self._access(node, bindings)) and self._is_neighbour(read):
-                    self.found.setdefault(read.array, _array_of(node))
+                    self.found.setdefault(read.array, {})[node] = None
             case Branch(name="if", children=[condition, *sides]):
                 self.run(condition, bindings, depth)
                 before, after = self._writes, {} if len(sides) > 1 else dict(self._writes)
@@ -147,7 +148,7 @@ class _Search:
         )
 
     def _access(self, subscript: Node, bindings: Bindings) -> Access | None:
-        array, rows, base = self._array(_array_of(subscript), bindings), [], subscript.children[0]
+        array, rows, base = self._array(array_of(subscript), bindings), [], subscript.children[0]
         while isinstance(base, OperatorCall) and base.name == "[]":
             base, row = base.children[0], base.children[-1]
             rows.append(self._form(row, bindings))
@@ -182,7 +183,7 @@ def _terms(form: Hashable) -> Counter[Hashable]:
     return Counter([form] if form != 0 else [])
 
 
-def _array_of(subscript: Node) -> NameUse:
+def array_of(subscript: Node) -> NameUse:
     """The name before the subscripts. For any other operand, a name that means nothing."""
     while isinstance(subscript, OperatorCall) and subscript.name == "[]":
         subscript = subscript.children[0]

@@ -1,140 +1,117 @@
-"""Reports code that builds for AMD but may hang or decide differently, and that no rewrite can mend."""
+"""Mends and reports code that counts on the lanes of a warp running in step, or on their running apart."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
-from astport.model import Finding, Span, codes
-from astport.passes.base import Instances, Pass, visits
-from astport.passes.call_graph import BARRIER, LOCK, CallGraph, Spread, is_external
-from astport.passes.device.exchanges import unsynchronised_reads
+from astport.model import Fix, Span, codes, wrap
+from astport.passes.base import Instances, Output, Pass, visits
+from astport.passes.device.exchanges import array_of, unsynchronised_reads
+from astport.passes.device.spins import critical_sections, spins
+from astport.passes.device.stretches import (
+    Stretch,
+    Unportable,
+    check_enclosable,
+    enclosed,
+    stretch_of,
+)
+from astport.passes.effects import BARRIER, LOCK, SPIN, is_external
 from astport.passes.file import File
-from astport.target.behaviour import BEHAVIOUR
 from astport.tree.nodes import (
-    Block,
-    Branch,
+    GLOBAL,
     Call,
+    Conversion,
     Function,
-    Literal,
-    Loop,
-    NameUse,
     Node,
     OperatorCall,
-    constant,
-    descendants,
+    Variable,
     walk,
 )
+from astport.tree.types import TypeKind
 
-_THREADS = BEHAVIOUR["threads"]
+_HEADER = "threads/in_step.h"
 
 
 @visits(Function, instances=Instances.BODIES)
-def report_scheduling(file: File, function: Function) -> Iterator[Finding]:
+def keep_in_step(file: File, function: Function) -> Iterator[Output]:
     if not function.context.on_device or not function.body:
         return
-    source, graph = file.source, file.call_graph
-    for read in unsynchronised_reads(function, graph):
-        message = f"this reads what another thread wrote to `{read.word}`, with no barrier between"
-        yield source.finding(codes.WARP_SYNCHRONOUS, _place(file, read), read.word, message)
-    for awaited in _spins(function.body, graph):
-        message = (
-            f"this loop spins on `{awaited.word}`, and hangs if it waits for a thread of its own wavefront"
-        )
-        yield source.finding(codes.SPIN_WAIT, _place(file, awaited), awaited.word, message)
-    for branch in descendants(function.body, Branch):
-        if call := _divergent_meeting(branch, graph):
-            message = (
-                f"lanes call `{call.word}` with one mask from both sides of a branch, "
-                "and will not meet on AMD"
-            )
-            yield source.finding(codes.WARP_DIVERGENCE, _place(file, call), call.word, message)
+    for reads in unsynchronised_reads(function, file.call_graph):
+        fixes = [_in_step(file, each) for each in reads if not each.type.is_volatile]
+        yield from (each for each in fixes if each and file.is_first(function.is_typed, each.edits))
+        array = array_of(reads[0])
+        message = f"this reads what another thread wrote to `{array.word}`, with no barrier between"
+        advice = "" if all(fixes) else "Put `__syncwarp()` between the write and the read, or use a shuffle."
+        yield file.source.finding(codes.WARP_SYNCHRONOUS, _place(file, array), array.word, message, advice)
+
+
+def _in_step(file: File, read: Node) -> Fix | None:
+    """None if a macro hides the read."""
+    alike = (each for each in file.tree.starting_at(read.span.start) if each.span == read.span)
+    if (written := next((each for each in alike if each.name == "[]"), None)) is None:
+        return None
+    match file.tree.parent(written):
+        case OperatorCall(name=symbol, children=[_, *others]) if symbol not in ("?", ","):
+            is_value = bool(others)
+        case Variable(type=kind) | Conversion(type=kind):
+            is_value = kind.kind is not TypeKind.REFERENCE
+        case Call() as call:
+            is_value = is_external(call) and call.word not in (*file.call_graph.definitions, "swap")
+        case _:
+            is_value = False
+    is_copied = is_value and read.type.value.kind is not TypeKind.ARRAY
+    opening = b"astport::read_in_step(" if is_copied else b"astport::written_by_neighbour("
+    return Fix(
+        "the compiler may move this read past another lane's write",
+        wrap(read.span, opening, b")"),
+        (_HEADER,),
+    )
+
+
+@visits(Function, instances=Instances.BODIES)
+def take_turns(file: File, function: Function) -> Iterator[Output]:
+    if not function.context.on_device or not function.body:
+        return
+    graph, mended = file.call_graph, list[Stretch]()
+    for parent, statements in critical_sections(function.body, graph) if graph.may_meet(function) else ():
+        stretch = stretch_of(file, statements)
+        if any(each.holds(statements[0]) for each in mended):
+            continue
+        try:
+            fix = _one_lane_at_a_time(file, function, parent, stretch)
+        except Unportable:
+            continue
+        mended.append(stretch)
+        yield from [fix] if file.is_first(function.is_typed, fix.edits) else []
+    for awaited in spins(function.body, graph):
+        outcome, advice = "and hangs if it waits for a thread of its own wavefront", ""
+        if any(each.holds(awaited) for each in mended):
+            outcome = "so the lanes of a wavefront now take the lock in turn"
+            advice = "Check that this is fast enough. An atomic update is faster than any lock."
+        elif LOCK in graph.effects(awaited) and GLOBAL not in function.context.spaces:
+            outcome += ". Where a caller also gives the lock back, the port lets the lanes take turns"
+        message = f"this loop spins on `{awaited.word}`, {outcome}"
+        yield file.source.finding(codes.SPIN_WAIT, _place(file, awaited), awaited.word, message, advice)
+
+
+def _one_lane_at_a_time(file: File, function: Function, parent: Node, stretch: Stretch) -> Fix:
+    check_enclosable(file, stretch, (b"return", b"goto", b"case", b"typedef", b"using"))
+    nodes = [each for statement in stretch.statements for each in walk(statement)]
+    if any(file.call_graph.effects(each) - {BARRIER, LOCK, SPIN} for each in nodes):
+        raise Unportable("threads meet under the lock")
+    others = [each for each in parent.children if each not in stretch.statements]
+    if any(map(stretch.holds, others)) or stretch.span.start == parent.span.start:
+        raise Unportable("a macro makes up part of it")
+    edits = enclosed(file, stretch, function, (b"ASTPORT_ONE_LANE_AT_A_TIME {", b"}"))
+    return Fix(
+        "a lane that spins on a lock keeps the one that holds it from running", tuple(edits), (_HEADER,)
+    )
 
 
 def _place(file: File, node: Node) -> Span:
     return file.word_span(node.at if node.span.holds(node.at) else node.span.start)
 
 
-def _spins(node: Node, graph: CallGraph) -> Iterator[Node]:
-    """What each loop waits for, unless only one thread of a block runs it."""
-    if isinstance(node, Loop) and (awaited := _awaited(node, graph)):
-        yield awaited
-    is_alone = isinstance(node, Branch) and node.name == "if" and _picks_one_thread(node.children[0], graph)
-    for child in node.children[2:] if is_alone else node.children:
-        yield from _spins(child, graph)
-
-
-def _picks_one_thread(condition: Node, graph: CallGraph) -> bool:
-    """One thread of a block, that is. One of each warp is two of a wavefront."""
-    match condition:
-        case OperatorCall(name="&&"):
-            return any(_picks_one_thread(each, graph) for each in condition.children)
-        case OperatorCall(name="==" | "!"):
-            spreads = sorted(map(graph.spread, condition.children))
-            return spreads[-1] is Spread.THREAD and all(each < Spread.WARP for each in spreads[:-1])
-        case NameUse(declaration=variable) if variable and (value := graph.only_value(variable)):
-            return isinstance(value, OperatorCall) and _picks_one_thread(value, graph)
-    return False
-
-
-def _awaited(loop: Loop, graph: CallGraph) -> Node | None:
-    """What a loop takes as a lock, or polls while it does nothing else."""
-    tests = list(walk(loop.condition)) if loop.condition else []
-    # It runs for ever, or until a flag changes.
-    is_endless = all(isinstance(each, NameUse | Literal) or each.name == "!" for each in tests)
-    body = list(walk(loop.body)) if loop.body else []
-    unused = {
-        each for parent in (loop, *body) if isinstance(parent, Block | Loop) for each in parent.children
-    }
-    candidates = (
-        each for each in (*tests, *(body if is_endless else ())) if each in tests or each not in unused
-    )
-    if lock := next(
-        (each for each in candidates if LOCK in graph.effects(each) and not _spins_itself(each, graph)), None
-    ):
-        return lock
-    is_counted = any(each.name in ("++", "--") for each in tests)
-    if is_counted or not all(_is_idle(each) for each in _statements(loop.body)):
-        return None
-    polls = (
-        each
-        for each in tests
-        if isinstance(each, Call) and is_external(each) and each.word in _THREADS["polls"]
-    )
-    volatiles = (name for each in tests if each.type.is_volatile for name in descendants(each, NameUse))
-    return next(polls, None) or next(volatiles, None)
-
-
-def _spins_itself(call: Node, graph: CallGraph) -> bool:
-    """A helper that waits for its lock is reported at its own loop."""
-    helpers = graph.definitions.get(call.word, ())
-    return any(isinstance(each, Loop) for helper in helpers for each in walk(helper))
-
-
-def _statements(node: Node | None) -> Iterator[Node]:
-    if isinstance(node, Block):
-        for child in node.children:
-            yield from _statements(child)
-    elif node:
-        yield node
-
-
-def _is_idle(statement: Node) -> bool:
-    return (isinstance(statement, Call) and statement.word in _THREADS["sleeps"]) or constant(
-        statement
-    ) is not None
-
-
-def _divergent_meeting(branch: Branch, graph: CallGraph) -> Call | None:
-    """The second of two calls of one warp function with one mask, on the sides of a divergent branch."""
-    if branch.name != "if" or len(branch.children) < 3 or graph.spread(branch.children[0]) < Spread.LANE:
-        return None
-    first, second = (list(descendants(side, Call)) for side in branch.children[1:3])
-    meetings = frozenset().union(*map(graph.effects, first)) - {BARRIER, LOCK}
-    return next((call for call in second if meetings & graph.effects(call)), None)
-
-
 PASS = Pass(
-    "hazards",
-    "Reports code that counts on NVIDIA's scheduling",
-    (report_scheduling,),
+    "hazards", "Mends and reports code that counts on NVIDIA's scheduling", (keep_in_step, take_turns)
 )

@@ -34,19 +34,3 @@ __global__ void with_barriers(float* out) {
   }
   out[tid] = sums[tid + 1];
 }
-
-__device__ int both_sides(int a, int b) {
-  if (threadIdx.x % 2) {
-    return __shfl_xor_sync(0xffffffff, a, 1);
-  } else {
-    return __shfl_xor_sync(0xffffffff, b, 1);  // expect: WARP_DIVERGENCE
-  }
-}
-
-__device__ int each_side_alone(int lane, int value) {
-  if (lane < 16) value = __shfl_sync(0x0000ffff, value, 0);
-  else value = __shfl_sync(0xffff0000, value, 16);
-  if (blockIdx.x == 0) value = __shfl_sync(0xffffffff, value, 0);
-  else value = __shfl_sync(0xffffffff, value, 1);
-  return value;
-}

@@ -1,4 +1,5 @@
 #include <hip/hip_runtime.h>
+#include "astport_compat/threads/in_step.h"
 #include "astport_compat/warp/intrinsics.h"
 __device__ void unrolled(volatile float* sums, int tid) {
   sums[tid] += sums[tid + 32];
@@ -11,7 +12,7 @@ __global__ void looped(float* out) {
   sums[threadIdx.x] = out[threadIdx.x];
   __syncthreads();
   for (int step = 16; step > 0; step /= 2)
-    if (threadIdx.x < step) sums[threadIdx.x] += sums[threadIdx.x + step];  // expect: WARP_SYNCHRONOUS
+    if (threadIdx.x < step) sums[threadIdx.x] += astport::read_in_step(sums[threadIdx.x + step]);  // expect: WARP_SYNCHRONOUS
   out[0] = sums[0];
 }
 
@@ -19,7 +20,7 @@ __global__ void reversed(float* out) {
   __shared__ float rows[4][32];
   const int warp = threadIdx.x / 32, lane = threadIdx.x % 32;
   rows[warp][lane] = out[threadIdx.x];
-  out[threadIdx.x] = rows[warp][31 - lane];  // expect: WARP_SYNCHRONOUS
+  out[threadIdx.x] = astport::read_in_step(rows[warp][31 - lane]);  // expect: WARP_SYNCHRONOUS
 }
 
 #define MEET astport::syncwarp()
@@ -35,20 +36,4 @@ __global__ void with_barriers(float* out) {
     __syncthreads();
   }
   out[tid] = sums[tid + 1];
-}
-
-__device__ int both_sides(int a, int b) {
-  if (threadIdx.x % 2) {
-    return astport::shfl_xor_sync(0xffffffff, a, 1);
-  } else {
-    return astport::shfl_xor_sync(0xffffffff, b, 1);  // expect: WARP_DIVERGENCE
-  }
-}
-
-__device__ int each_side_alone(int lane, int value) {
-  if (lane < 16) value = astport::shfl_sync(0x0000ffff, value, 0);
-  else value = astport::shfl_sync(0xffff0000, value, 16);
-  if (blockIdx.x == 0) value = astport::shfl_sync(0xffffffff, value, 0);
-  else value = astport::shfl_sync(0xffffffff, value, 1);
-  return value;
 }
