@@ -252,13 +252,14 @@ MIXED_WARP_WIDTHS = _code(
 WARP_SYNCHRONOUS = _code(
     "WARP_SYNCHRONOUS",
     _REVIEW,
-    "Threads pass data through shared memory with no barrier, trusting that a warp runs in step.",
-    "Put `__syncwarp()` between the write and the read, or use a shuffle.",
+    "Threads pass data through shared memory with no barrier. The port keeps the lanes of a warp in step.",
+    "Check that the writer is in the reader's own warp. If it is not, put `__syncthreads()` between them.",
 )
 WARP_DIVERGENCE = _code(
     "WARP_DIVERGENCE",
-    _REVIEW,
-    "Lanes meet in a warp function from both sides of a branch. An AMD GPU runs one side after the other.",
+    _BLOCKER,
+    "Threads meet at a barrier or in a warp function from branches that astport cannot rewrite. An AMD GPU "
+    "runs one side after the other. It is only to review if constants do not show who takes which side.",
     "Move the call out of the branch.",
 )
 SPIN_WAIT = _code(
@@ -270,8 +271,8 @@ SPIN_WAIT = _code(
 COMPUTE_CAPABILITY = _code(
     "COMPUTE_CAPABILITY",
     _REVIEW,
-    "Code decides by compute capability. On AMD the numbers come from the gfx name: gfx942 gives 9.4.",
-    "Test the feature itself or `gcnArchName`, or check that the branch taken for 9.0 and above suits AMD.",
+    "Code may decide by compute capability. The host reads the one that the device code was ported for.",
+    "Check that the path for it needs nothing that the AMD GPU lacks. Port with `-arch` for another.",
 )
 PTX_DIFFERS = _code(
     "PTX_DIFFERS",
@@ -282,8 +283,8 @@ PTX_DIFFERS = _code(
 POLLING_BARRIER = _code(
     "POLLING_BARRIER",
     _REVIEW,
-    "A libcu++ barrier or pipeline waits by polling. It hangs if a thread waits for another of its own "
-    "wavefront that is in a different branch.",
+    "Threads of one wavefront use a libcu++ barrier or pipeline in different branches. It waits by polling, "
+    "so it hangs if one of them waits for another.",
     "Give each role, such as producer and consumer, a multiple of 64 consecutive threads.",
 )
 FALLBACK_TAKEN = _code(
