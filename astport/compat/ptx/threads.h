@@ -5,6 +5,7 @@
 #define ASTPORT_PTX_THREADS_H
 
 #include "../device/scalar_intrinsics.h"
+#include "../threads/barrier_votes.h"
 #include "register.h"
 #include "../warp/intrinsics.h"
 
@@ -107,9 +108,9 @@ ASTPORT_REDUX(xor)
 
 // Every thread of the block takes part in these, so the barrier's number does not matter.
 ASTPORT_DEVICE_FUNCTION void bar_sync(u32) { __syncthreads(); }
-ASTPORT_DEVICE_FUNCTION Register bar_popc(u32, bool predicate) { return __syncthreads_count(predicate); }
-ASTPORT_DEVICE_FUNCTION Register bar_and(u32, bool predicate) { return __syncthreads_and(predicate); }
-ASTPORT_DEVICE_FUNCTION Register bar_or(u32, bool predicate) { return __syncthreads_or(predicate); }
+ASTPORT_DEVICE_FUNCTION Register bar_popc(u32, bool predicate) { return barrier_count(predicate); }
+ASTPORT_DEVICE_FUNCTION Register bar_and(u32, bool predicate) { return barrier_and(predicate); }
+ASTPORT_DEVICE_FUNCTION Register bar_or(u32, bool predicate) { return barrier_or(predicate); }
 ASTPORT_DEVICE_FUNCTION void bar_warp(u32 mask) { syncwarp(to_unit(mask)); }
 ASTPORT_DEVICE_FUNCTION void sleep(u32 nanoseconds) { nanosleep(nanoseconds); }
 
