@@ -38,7 +38,7 @@ def test_each_twin_is_declared_with_no_warning_as_cxx14(tmp_path):
         if path.exists()
         for row in csv.DictReader(path.read_text().splitlines(), delimiter="\t")
     ]
-    uses = "".join(f"using {row['twin']};\n" for row in rows if row["kind"] != "header")
+    uses = "".join(f"using ::{row['twin']};\n" for row in rows if row["kind"] != "header")
     source = including(tmp_path, HEADERS, f"namespace twins {{\n{uses}}}\n")
     strict = [
         "-std=c++14",
@@ -58,7 +58,8 @@ def test_headers_compile_as_cxx20(tmp_path):
 def test_headers_are_harmless_in_plain_cxx(tmp_path):
     plain = ["-x", "c++", "-D__HIP_PLATFORM_AMD__", "-Wno-unused-command-line-argument"]
     text = """int largest(astport::atomic<int>& n) { return n.fetch_max(2); }
-    int three() { return astport::half2int_rn(astport::int2half_rz(3)); }"""
+    int three() { return astport::half2int_rn(astport::int2half_rz(3)); }
+    int byte(__hip_bfloat16 x) { return astport::cast_operand<char>(x) + astport::bfloat162int_rz(x); }"""
     compile_hip(including(tmp_path, HEADERS, text), INCLUDE, *plain, syntax_only=True)
 
 
@@ -84,3 +85,31 @@ def test_the_back_end_gets_what_cuda_promises(tmp_path):
     assert "v_dot4" in assembly
     assert re.search(r"_load_dwordx4 .* sc1", assembly)
     assert re.search(r"_store_dwordx4 .* nt", assembly)
+
+
+def test_the_optimiser_keeps_what_the_simulator_cannot_show(tmp_path):
+    kernels = """
+    extern "C" __global__ void exact(float* x) {
+      x[threadIdx.x] = astport::fdiv_rn(x[0], x[1]) + astport::frcp_rn(x[2]) + astport::fsqrt_rn(x[3]);
+    }
+    extern "C" __global__ void clamped(int* x) { x[0] = astport::float2int_rn(1e20f); }
+    extern "C" __global__ void shared_with_host(unsigned* x) {
+      astport::atomics::fetch_or(x, 1u, {false, astport::thread_scope_system});
+      astport::atomicInc_system(x + 1, 9u);
+    }
+    """
+    source = including(tmp_path, ["math/rounded_arithmetic.h", "memory/scoped_atomics.h"], kernels)
+    rough = ["-fno-hip-fp32-correctly-rounded-divide-sqrt", "-fgpu-approx-transcendentals"]
+    code = compile_hip(source, INCLUDE, *rough, "-emit-llvm", assembly=True)
+    assert "fdiv" in code
+    assert "@llvm.sqrt.f32" in code
+    assert not re.search(r"!fpmath|\b(afn|arcp|double)\b", code)
+    assert "store i32 2147483647" in code
+    assert "atomicrmw or" in code
+    assert not re.search(r"amdgpu.no.(fine.grained|remote).memory", code)
+
+
+def test_complex_numbers_keep_their_range_in_c(tmp_path):
+    text = "float size(hipFloatComplex z) { return astport_cuCabsf(astport_cuCdivf(z, z)); }"
+    plain = ["-x", "c", "-std=c99", "-D__HIP_PLATFORM_AMD__", "-Wno-unused-command-line-argument"]
+    compile_hip(including(tmp_path, ["math/complex_numbers.h"], text), INCLUDE, *plain, syntax_only=True)

@@ -103,6 +103,7 @@ FLOAT_INSTRUCTIONS = [
     ("cvt.rn.f16x2.f32", [f32(1), f32(2)], 0x3C004000),
     ("cvt.rz.relu.bf16x2.f32", [f32(1.999), f32(-2)], 0x3FFF0000),
     ("sub.f16x2", [0x64056403, 0x64006400], 0x45004200),
+    ("fma.rn.bf16x2", [0x3F883F88, 0x3F883F88, 0x80800080], 0x3F903F91),  # a tie, but for a tiny addend
     ("fma.rn.bf16x2", [0x40004040, 0x40004000, 0x3F803F80], 0x40A040E0),
     ("fma.rn.relu.f16x2", [0x4000C000, 0x40004000, 0], 0x44000000),
     ("{ .reg .f16 h; cvt.rn.f16.f32 h, %1; neg.f16 h, h; cvt.f32.f16 %0, h; }", [f32(2049)], f32(-2048)),

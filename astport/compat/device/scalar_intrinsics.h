@@ -1,8 +1,9 @@
-// Small device intrinsics that HIP lacks, or declares with another type of result.
+// Small device intrinsics that HIP lacks, or has with other results.
 #ifndef ASTPORT_DEVICE_H
 #define ASTPORT_DEVICE_H
 
 #include "../math/bit_casts.h"
+#include "../threads/barrier_votes.h"
 
 #ifdef __HIPCC__
 
@@ -29,7 +30,16 @@ ASTPORT_DEVICE_FUNCTION unsigned fns(unsigned mask, unsigned base, int offset) {
   return ::__fns32(mask, base, offset);
 }
 
+// HIP's subtracts in int, which may overflow.
+ASTPORT_DEVICE_FUNCTION unsigned sad(int a, int b, unsigned sum) {
+  return unsigned(bits::most(a, b)) - unsigned(bits::least(a, b)) + sum;
+}
+
 ASTPORT_DEVICE_FUNCTION float tanhf(float x) { return ::tanhf(x); }
+
+// HIP's __log2f takes a subnormal for 0. Its __powf is the slow powf, where CUDA's is NaN for a negative base.
+ASTPORT_DEVICE_FUNCTION float log2f(float x) { return __builtin_log2f(x); }
+ASTPORT_DEVICE_FUNCTION float powf(float x, float y) { return __builtin_exp2f(y * __builtin_log2f(x)); }
 
 ASTPORT_FUNCTION unsigned umin(unsigned a, unsigned b) { return bits::least(a, b); }
 ASTPORT_FUNCTION unsigned umax(unsigned a, unsigned b) { return bits::most(a, b); }
@@ -38,9 +48,9 @@ ASTPORT_FUNCTION bits::s64 llmax(bits::s64 a, bits::s64 b) { return bits::most(a
 ASTPORT_FUNCTION bits::u64 ullmin(bits::u64 a, bits::u64 b) { return bits::least(a, b); }
 ASTPORT_FUNCTION bits::u64 ullmax(bits::u64 a, bits::u64 b) { return bits::most(a, b); }
 
-ASTPORT_DEVICE_FUNCTION int syncthreads_count(bool predicate) { return __syncthreads_count(predicate); }
-ASTPORT_DEVICE_FUNCTION bool syncthreads_and(bool predicate) { return __syncthreads_and(predicate); }
-ASTPORT_DEVICE_FUNCTION bool syncthreads_or(bool predicate) { return __syncthreads_or(predicate); }
+ASTPORT_DEVICE_FUNCTION int syncthreads_count(bool predicate) { return barrier_count(predicate); }
+ASTPORT_DEVICE_FUNCTION bool syncthreads_and(bool predicate) { return barrier_and(predicate); }
+ASTPORT_DEVICE_FUNCTION bool syncthreads_or(bool predicate) { return barrier_or(predicate); }
 
 ASTPORT_FUNCTION bits::u16 nv_bswap16(bits::u16 x) { return __builtin_bswap16(x); }
 ASTPORT_FUNCTION bits::u32 nv_bswap32(bits::u32 x) { return __builtin_bswap32(x); }

@@ -6,7 +6,7 @@
 #ifndef ASTPORT_HALF_MATH_H
 #define ASTPORT_HALF_MATH_H
 
-#include "../math/rounded_conversions.h"
+#include "bfloat16_fma.h"
 
 #ifdef __HIPCC__
 #include <hip/hip_bf16.h>

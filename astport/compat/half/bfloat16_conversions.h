@@ -1,10 +1,13 @@
-// The conversions to and from bfloat16 that HIP lacks.
+// The conversions to and from bfloat16 that HIP lacks, or rounds twice.
 #ifndef ASTPORT_BFLOAT16_CONVERT_H
 #define ASTPORT_BFLOAT16_CONVERT_H
 
 #include "../math/rounded_conversions.h"
 
-#ifdef __HIPCC__
+// In plain C++ HIP's header needs clang, unless the unit shows otherwise by including it.
+#if defined(__HIPCC__) || (defined(__HIP_PLATFORM_AMD__) && defined(__clang__)) || \
+    defined(_HIP_INCLUDE_HIP_AMD_DETAIL_HIP_BF16_H_)
+#define ASTPORT_HAS_BFLOAT16
 #include <hip/hip_bf16.h>
 
 namespace astport {
@@ -21,5 +24,5 @@ ASTPORT_FUNCTION __hip_bfloat162 float2bfloat162_rn(float x) { return floats2bfl
 
 }  // namespace astport
 
-#endif  // __HIPCC__
+#endif
 #endif  // ASTPORT_BFLOAT16_CONVERT_H

@@ -11,6 +11,13 @@ namespace astport {
 
 ASTPORT_CONVERSIONS(__half, bits::f16, half)
 
+// What to put in braces for a __half_raw with these bits. Its first member is a number, where clang compiles HIP.
+#if defined(__clang__) && defined(__HIP__)
+ASTPORT_FUNCTION constexpr _Float16 half_bits(unsigned short x) { return __builtin_bit_cast(_Float16, x); }
+#else
+constexpr unsigned short half_bits(unsigned short x) { return x; }
+#endif
+
 // The members of HIP's __half2_raw are structs, not integers.
 struct alignas(4) half2_raw {
   unsigned short x, y;

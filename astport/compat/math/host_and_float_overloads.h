@@ -5,7 +5,7 @@
 #ifndef ASTPORT_MORE_MATH_H
 #define ASTPORT_MORE_MATH_H
 
-#include "bit_casts.h"
+#include "special_functions.h"
 
 #ifdef __HIPCC__
 #include <cmath>
@@ -91,8 +91,21 @@ ASTPORT_FOR_HOST(normcdfinv)
 ASTPORT_FOR_FLOAT(exp10)
 ASTPORT_FOR_FLOAT(cyl_bessel_i0)
 ASTPORT_FOR_FLOAT(cyl_bessel_i1)
+ASTPORT_FOR_FLOAT(j0)
+ASTPORT_FOR_FLOAT(j1)
+ASTPORT_FOR_FLOAT(y0)
+ASTPORT_FOR_FLOAT(y1)
 #undef ASTPORT_FOR_HOST
 #undef ASTPORT_FOR_FLOAT
+
+template <class Type>
+ASTPORT_FUNCTION if_float<Type> jn(int order, Type x) {
+  return jnf(order, x);
+}
+template <class Type>
+ASTPORT_FUNCTION if_float<Type> yn(int order, Type x) {
+  return ynf(order, x);
+}
 
 template <class = void>
 __host__ inline void sincospi(double x, double* sine, double* cosine) {
@@ -135,7 +148,13 @@ ASTPORT_EXPORT(normcdfinv)
 using astport::more_math::cyl_bessel_i0;
 using astport::more_math::cyl_bessel_i1;
 using astport::more_math::exp10;
+using astport::more_math::j0;
+using astport::more_math::j1;
+using astport::more_math::jn;
 using astport::more_math::sincos;
+using astport::more_math::y0;
+using astport::more_math::y1;
+using astport::more_math::yn;
 
 #endif  // __HIPCC__
 #endif  // ASTPORT_MORE_MATH_H

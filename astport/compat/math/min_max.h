@@ -28,12 +28,14 @@ using common = typename std::enable_if<std::is_arithmetic<Sum>::value, Sum>::typ
   constexpr Type name(Type a, Type b) { \
     return name##_of(a, b);     \
   }
-// Next to a number, a NaN is ignored, as by fmin and fmax.
+// Next to a number, a NaN is ignored, and -0 is below +0, as for fmin and fmax.
 #define ASTPORT_MIN_MAX(name, beats)                                              \
   template <class Type>                                                           \
   constexpr Type name##_of(Type a, Type b) {                                      \
     return a beats b || b != b ? a : b;                                           \
   }                                                                               \
+  constexpr float name##_of(float a, float b) { return __builtin_f##name##f(a, b); } \
+  constexpr double name##_of(double a, double b) { return __builtin_f##name(a, b); } \
   template <class A, class B>                                                     \
   ASTPORT_PREFERRED constexpr common<A, B> name(A a, B b) {                       \
     return name##_of(static_cast<common<A, B>>(a), static_cast<common<A, B>>(b)); \

@@ -29,7 +29,15 @@ ASTPORT_FUNCTION bool all_finite(Type... values) {
 
 ASTPORT_FUNCTION float fused(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
 ASTPORT_FUNCTION double fused(double a, double b, double c) { return __builtin_fma(a, b, c); }
-ASTPORT_FUNCTION float root(float x) { return __builtin_sqrtf(x); }
+
+// The flags that stand for --use_fast_math make `/` and __builtin_sqrtf rough on a float. These stay exact.
+// The compiler turns this quotient back into an exact one of floats.
+template <class Type>
+ASTPORT_FUNCTION Type quotient_of(Type a, Type b) {
+  return Type(double(a) / double(b));
+}
+extern "C" __host__ __device__ float astport_exact_root(float) __asm("llvm.sqrt.f32");
+ASTPORT_FUNCTION float root(float x) { return astport_exact_root(x); }
 ASTPORT_FUNCTION double root(double x) { return __builtin_sqrt(x); }
 
 // What the rounded `sum` of a and b has lost.
@@ -37,6 +45,15 @@ template <class Type>
 ASTPORT_FUNCTION Type lost(Type a, Type b, Type sum) {
   ASTPORT_EXACT_FP
   return __builtin_fabs(a) < __builtin_fabs(b) ? a - (sum - b) : b - (sum - a);
+}
+
+// a * b + c for values of bfloat16, whose product a float holds, rounded to odd for a second rounding.
+ASTPORT_FUNCTION float fused_to_odd(float a, float b, float c) {
+  ASTPORT_EXACT_FP
+  const float sum = fused(a, b, c), product = sum - c;
+  const float error = fused(a, b, -product) + (c - (sum - product));  // A NaN if anything is infinite.
+  const u32 toward_zero = of(sum) - ((of(sum) ^ of(error)) >> 31);
+  return __builtin_islessgreater(error, 0.0f) ? cast<float>(toward_zero | 1) : sum;
 }
 
 // The sign of the exact sum. The terms are rewritten so that none overlaps the next; the last one decides.
@@ -109,7 +126,7 @@ ASTPORT_FUNCTION Type multiply_add(Type a, Type b, Type c, rounding mode) {
 
 template <class Type>
 ASTPORT_FUNCTION Type divide(Type a, Type b, rounding mode) {
-  const Type quotient = a / b;
+  const Type quotient = quotient_of(a, b);
   if (mode == rn || !all_finite(a, b) || b == 0) return quotient;
   return finish(quotient, mode, [=] { return sign(b) * excess(-quotient, b, a, Type(0)); });
 }

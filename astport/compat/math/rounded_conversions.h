@@ -145,6 +145,18 @@ ASTPORT_FUNCTION float saturatef(float x) { return bits::saturate(x); }
   ASTPORT_IN_MODE(Result, name, rd, parameters, result)        \
   ASTPORT_IN_MODE(Result, name, ru, parameters, result)
 
+// HIP's float2int_rn and its kin are plain casts, which the optimiser takes as undefined out of range.
+#define ASTPORT_TO_INTEGER(Integer, label)                                                \
+  ASTPORT_IN_EACH_MODE(Integer, float2##label, (float x), bits::convert<Integer>(x, mode)) \
+  ASTPORT_IN_EACH_MODE(Integer, double2##label, (double x), bits::convert<Integer>(x, mode))
+namespace astport {
+ASTPORT_TO_INTEGER(int, int)
+ASTPORT_TO_INTEGER(unsigned, uint)
+ASTPORT_TO_INTEGER(long long, ll)
+ASTPORT_TO_INTEGER(unsigned long long, ull)
+}  // namespace astport
+#undef ASTPORT_TO_INTEGER
+
 // Defines the conversions between a 16-bit format and each integer type, such as half2int_rn and ll2half_rz.
 #define ASTPORT_INTEGER_CONVERSION(Type, Format, name, Integer, label)      \
   ASTPORT_IN_EACH_MODE(Integer, name##2##label, (Type x),                   \

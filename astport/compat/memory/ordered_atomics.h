@@ -28,6 +28,15 @@ struct access {
 #else
 #define ASTPORT_ATOMIC(op, how, ...) __atomic_##op(__VA_ARGS__)
 #endif
+// Newer clang assumes that no atomic touches fine-grained or remote memory, such as managed and pinned memory.
+#ifdef __has_extension
+#if __has_extension(clang_atomic_attributes)
+#define ASTPORT_ANY_MEMORY [[clang::atomic(fine_grained_memory, remote_memory)]]
+#endif
+#endif
+#ifndef ASTPORT_ANY_MEMORY
+#define ASTPORT_ANY_MEMORY
+#endif
 #define ASTPORT_ORDER(how) (how.ordered ? __ATOMIC_SEQ_CST : __ATOMIC_RELAXED)
 
 template <class Type>
@@ -48,20 +57,24 @@ ASTPORT_FUNCTION void store(Type* address, Type value, access how) {
 
 template <class Type>
 ASTPORT_FUNCTION Type exchange(Type* address, Type value, access how) {
-  return bits::cast<Type>(
-      ASTPORT_ATOMIC(exchange_n, how, as_word(address), bits::of(value), ASTPORT_ORDER(how)));
+  ASTPORT_ANY_MEMORY {
+    return bits::cast<Type>(
+        ASTPORT_ATOMIC(exchange_n, how, as_word(address), bits::of(value), ASTPORT_ORDER(how)));
+  }
 }
 
 // Returns the old value. It compares bits, not values.
 template <class Type>
 ASTPORT_FUNCTION Type compare_and_swap(Type* address, Type expected, Type desired, access how) {
   auto seen = bits::of(expected);
-  if (how.ordered)
-    ASTPORT_ATOMIC(compare_exchange_n, how, as_word(address), &seen, bits::of(desired), false,
-                   __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
-  else
-    ASTPORT_ATOMIC(compare_exchange_n, how, as_word(address), &seen, bits::of(desired), false,
-                   __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+  ASTPORT_ANY_MEMORY {
+    if (how.ordered)
+      ASTPORT_ATOMIC(compare_exchange_n, how, as_word(address), &seen, bits::of(desired), false,
+                     __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
+    else
+      ASTPORT_ATOMIC(compare_exchange_n, how, as_word(address), &seen, bits::of(desired), false,
+                     __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+  }
   return bits::cast<Type>(seen);
 }
 
@@ -84,7 +97,7 @@ ASTPORT_FUNCTION Type update(Type* address, access how, Change change) {
 #define ASTPORT_FETCH(name, known, result)                                                         \
   template <class Type>                                                                            \
   ASTPORT_FUNCTION typename std::enable_if<known, Type>::type name(Type* address, Type value, access how) { \
-    return ASTPORT_ATOMIC(name, how, address, value, ASTPORT_ORDER(how));                          \
+    ASTPORT_ANY_MEMORY { return ASTPORT_ATOMIC(name, how, address, value, ASTPORT_ORDER(how)); }   \
   }                                                                                                \
   ASTPORT_LOOP(name, !known, result)
 
@@ -108,6 +121,7 @@ ASTPORT_LOOP(fetch_dec, std::is_unsigned<Type>::value, old == 0 || old > value ?
 #undef ASTPORT_FETCH
 #undef ASTPORT_LOOP
 #undef ASTPORT_ORDER
+#undef ASTPORT_ANY_MEMORY
 #undef ASTPORT_ATOMIC
 
 #ifdef __HIPCC__

@@ -43,8 +43,9 @@ ASTPORT_OPERATION(add, (Type a, Type b), a + b)
 ASTPORT_OPERATION(sub, (Type a, Type b), a - b)
 ASTPORT_OPERATION(mul, (Type a, Type b), a * b)
 ASTPORT_OPERATION(fma, (Type a, Type b, Type c), fused(a, b, c))
-ASTPORT_OPERATION(div, (Type a, Type b), a / b)
-ASTPORT_OPERATION(rcp, (Type a), 1 / a)
+ASTPORT_OPERATION(fma_to_odd, (Type a, Type b, Type c), rounded::fused_to_odd(a, b, c))
+ASTPORT_OPERATION(div, (Type a, Type b), rounded::quotient_of(a, b))
+ASTPORT_OPERATION(rcp, (Type a), rounded::quotient_of(Type(1), a))
 ASTPORT_OPERATION(sqrt, (Type a), rounded::root(a))
 ASTPORT_OPERATION(neg, (Type a), -a)
 ASTPORT_OPERATION(abs, (Type a), __builtin_elementwise_abs(a))
@@ -73,6 +74,9 @@ struct apply {
     return kept(convert<Type>(decltype(widen(Type()))(Op::of(computed<Type>(widen(kept(operands)))...))));
   }
 };
+
+template <bool Flush>
+struct apply<fma, bf16, Flush> : apply<fma_to_odd, bf16, Flush> {};
 
 template <class Op, class Type, bool Flush>
 struct apply<Op, two<Type>, Flush> {

@@ -1,12 +1,13 @@
-"""Asks for the overloads that HIP lacks, of intrinsics that it has, and avoids the casts that it lacks."""
+"""Asks for the overloads and the conversions that HIP lacks, or has with other results than CUDA's."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import chain
 
-from astport.model import Fix, codes, wrap
+from astport.model import Fix
 from astport.passes.base import Claim, Instances, Output, Pass, visits
+from astport.passes.device.half_conversions import clamp_in_braces, detour_cast, is_mended, keep_raw_bits
 from astport.passes.file import File
 from astport.target.behaviour import BEHAVIOUR, HALVES
 from astport.target.catalog import Kind
@@ -19,7 +20,14 @@ _MISSING: dict[str, list[str]] = _DATA["missing-overloads"]
 _NOT_ON_THE_HOST = {name + suffix for name in _DATA["added-math"] for suffix in ("", "f")}
 _DOUBLE_ONLY = {*_DATA["added-math"], *_DATA["double-only"]}
 _WRONG_COMPARISONS: dict[str, list[str]] = _DATA["wrong-comparisons"]
-_DETOURS = {(given, wanted): function for given, wanted, function in _DATA["casts"]}
+# Each with the first ROCm in which it is right, if there is one.
+_OTHER_RESULTS: dict[str, str] = {
+    scope + name + suffix: until
+    for name, until in (dict.fromkeys(_DATA["other-results"], "") | _DATA["other-results-until"]).items()
+    for scope in ("", "std::")
+    for suffix in ("", "f")
+}
+_ROUNDED_TWICE: dict[str, list[str]] = _DATA["rounded-twice"]
 
 
 def _as_written(value: Node) -> Type:
@@ -28,9 +36,9 @@ def _as_written(value: Node) -> Type:
     return value.type.value
 
 
-def _first_may_be(call: Call, types: list[str]) -> bool:
-    """Whether the first argument, or what it points to, may have one of these types."""
-    kind = _as_written(call.arguments[0]) if call.arguments else UNKNOWN
+def _may_be(call: Call, position: int, types: list[str]) -> bool:
+    """Whether an argument, or what it points to, may have one of these types."""
+    kind = _as_written(call.arguments[position]) if call.arguments else UNKNOWN
     kind = kind.pointee or kind
     return not call.is_typed or kind.is_dependent or kind.name in types
 
@@ -38,14 +46,30 @@ def _first_may_be(call: Call, types: list[str]) -> bool:
 @visits(Call, *_MISSING, *_NOT_ON_THE_HOST, *_DOUBLE_ONLY, instances=Instances.MAY_DIFFER)
 def add_overloads(file: File, call: Call) -> Iterator[Output]:
     if call.word in _MISSING:
-        header = "device/intrinsic_overloads.h" if _first_may_be(call, _MISSING[call.word]) else ""
+        header = "device/intrinsic_overloads.h" if _may_be(call, 0, _MISSING[call.word]) else ""
     else:
         is_on_the_host = call.word in _NOT_ON_THE_HOST and not call.context.is_device_only
-        is_for_float = call.word in _DOUBLE_ONLY and _first_may_be(call, ["float"])
+        is_for_float = call.word in _DOUBLE_ONLY and _may_be(call, -1, ["float"])
         header = "math/host_and_float_overloads.h" if is_on_the_host or is_for_float else ""
     if header and file.is_cuda:
         yield Fix(f"HIP lacks an overload of `{call.word}`", (), (header,))
         yield Claim(file.word_span(call.at))
+
+
+@visits(Call, *_OTHER_RESULTS, instances=Instances.MAY_DIFFER, is_site=False)
+def mend_device_math(file: File, call: Call) -> Iterator[Fix]:
+    is_wrong = not is_mended(file, _OTHER_RESULTS[call.word])
+    if is_wrong and file.is_cuda and (call.context.on_device or file.in_macro(call.at)):
+        yield Fix(f"HIP's `{call.word}` differs from CUDA's on the device", (), ("math/special_functions.h",))
+
+
+@visits(Call, *_ROUNDED_TWICE, instances=Instances.MAY_DIFFER, is_site=False)
+def round_once(file: File, call: Call) -> Iterator[Fix]:
+    types = _ROUNDED_TWICE[call.word]
+    # With no AST, only a file that names such a type is taken to pass one.
+    is_guess = not call.is_typed and not (file.has_type(types) or file.is_generic(call))
+    if file.is_cuda and not is_guess and (call.type.name in types or _may_be(call, 0, types)):
+        yield Fix(f"HIP's `{call.word}` on bfloat16 rounds twice", (), ("half/bfloat16_fma.h",))
 
 
 @visits(OperatorCall, *chain(*_WRONG_COMPARISONS.values()), instances=Instances.MAY_DIFFER, is_site=False)
@@ -60,27 +84,6 @@ def compare_as_cuda(file: File, comparison: OperatorCall) -> Iterator[Fix]:
         yield Fix("HIP compares halves otherwise than CUDA", (), ("half/comparison_operators.h",))
 
 
-@visits(Conversion, instances=Instances.MAY_DIFFER)
-def detour_cast(file: File, cast: Conversion) -> Iterator[Output]:
-    operand = cast.children[0]
-    if not (detour := _DETOURS.get((operand.type.value.name, cast.type.name))):
-        return
-    reason = f"HIP cannot make a `{cast.type.name}` from a `{operand.type.value.name}`"
-    written = file.value_of(cast)
-    if written and not file.is_generic(cast):
-        needs = ("half/bfloat16_conversions.h",) if detour.startswith("astport") else ()
-        yield Fix(reason, wrap(written.span, f"{detour}(".encode(), b")"), needs)
-    elif written and (target := file.destination(written).spelling):
-        yield Fix(
-            reason, wrap(written.span, b"astport::cast_operand<%s>(" % target, b")"), ("half/cast_operand.h",)
-        )
-    else:
-        message = f"{reason}, and this text does not name the type that it converts to"
-        yield file.source.finding(
-            codes.SIGNATURE_DIFFERS, file.word_span(cast.at), cast.type.name, message, "Write the cast out."
-        )
-
-
 def _half_words(target: Target) -> Iterator[str]:
     """The types, and the functions that may give one to an `auto`."""
     yield from HALVES
@@ -91,7 +94,15 @@ def _half_words(target: Target) -> Iterator[str]:
 
 PASS = Pass(
     "intrinsics",
-    "Adds the overloads of intrinsics that HIP lacks",
-    (detour_cast, add_overloads, compare_as_cuda),
+    "Adds the overloads and conversions that HIP lacks or gets wrong",
+    (
+        detour_cast,
+        clamp_in_braces,
+        keep_raw_bits,
+        mend_device_math,
+        round_once,
+        add_overloads,
+        compare_as_cuda,
+    ),
     walks_all_for=_half_words,
 )

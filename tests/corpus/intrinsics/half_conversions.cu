@@ -1,0 +1,70 @@
+// Conversions of half and bfloat16 that HIP has with other results, or on one side only, however they are written.
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+#include <cstdint>
+#include <cstdio>
+
+#define TO_BYTE(x) static_cast<uint8_t>(x)
+#define PIXEL(x) make_uchar2(x, x)
+#define REST(x) (float(x) - int(x))
+#define LARGER(a, b) ((a) > (b) ? (a) : (b))
+
+template <class To, class From>
+__host__ __device__ To narrow(From value) { return value; }
+
+template <class Type>
+__host__ __device__ void keep(Type* place, Type value) { *place = value; }
+
+template <class To, class From>
+__device__ To kept(From value) {
+  To place;
+  keep<To>(&place, value);
+  return place;
+}
+
+template <class Type>
+__host__ __device__ Type through_memory(volatile Type* slot, int start) {
+  Type sum;
+  sum = start;
+  *slot = sum;
+  sum = *slot;
+  return sum;
+}
+
+__host__ __device__ bool holds(half high, half low, __nv_bfloat16 huge, int odd) {
+  const unsigned char top = high;
+  signed char bottom;
+  bottom = low;
+  const __nv_bfloat16 rounded = odd, one = 1;
+  const __half_raw bits = {0x3c00};
+  const unsigned char larger = LARGER(high, low);
+  const char2 pair = {high, low};
+  half slot;
+  float other;
+  return top == 255 && bottom == -128 && (unsigned)low == 0 && int(huge) == INT32_MAX && TO_BYTE(low) == 0 &&
+         TO_BYTE(7.f) == 7 && PIXEL(high).y == 255 && PIXEL(3).x == 3 && narrow<short>(huge) == 32767 &&
+         narrow<float>(low) == -300 && float(narrow<__nv_bfloat16>(odd)) == float(rounded) &&
+         float(rounded) == 0x1.02p25f && float(narrow<__nv_bfloat16>(257 + 1e-9)) == 258 &&
+         REST(high) == .5f && larger == 255 && pair.x == 127 && pair.y == -128 &&
+         float(half(bits)) == float(one) && float(through_memory(&slot, 5)) == through_memory(&other, 5);
+}
+
+__global__ void run(bool* ok, half high, half low, __nv_bfloat16 huge, int odd) {
+  __shared__ half storage;
+  volatile half* slot = &storage;
+  const auto store = [=](half value) { *slot = value; };
+  store(high);
+  half read;
+  read = *slot;
+  *ok = holds(read, low, huge, odd) && kept<unsigned char>(high) == 255 && float(kept<half>(low)) == -300 &&
+        kept<float>(high) == 300.5f && kept<short>(huge) == 32767 && kept<int>(2.5f) == 2;
+}
+
+int main() {
+  bool* ok;
+  cudaMallocManaged(&ok, sizeof(bool));
+  const int odd = (257 << 17) + 1;
+  run<<<1, 1>>>(ok, 300.5f, -300.f, 1e30f, odd);
+  cudaDeviceSynchronize();
+  puts(*ok && holds(300.5f, -300.f, 1e30f, odd) ? "PASS" : "FAIL");
+}
