@@ -1,25 +1,11 @@
-#include <cfenv>
-
+// What the sweep has no reference for: conversions that NVIDIA's headers lack on a host, and the host's math.
 #include "half/bfloat16_conversions.h"
 #include "half/conversions.h"
-#include "half/arithmetic.h"
 #include "math/host_and_float_overloads.h"
 #include "reference.h"
-#include "math/rounded_arithmetic.h"
 
 using namespace astport;
 using Real = long double;  // It holds every input exactly.
-
-const int cpu_modes[] = {FE_TONEAREST, FE_TOWARDZERO, FE_DOWNWARD, FE_UPWARD};
-
-template <class T, class Op>
-T on_cpu(rounding mode, T a, T b, T c, Op op) {
-  volatile T x = a, y = b, z = c;
-  fesetround(cpu_modes[mode]);
-  volatile T result = op(x, y, z);
-  fesetround(FE_TONEAREST);
-  return result;
-}
 
 // A 16-bit format, as the list of its values from 0 up. The last stands in the place of infinity.
 struct Format {
@@ -57,25 +43,6 @@ Integer whole(Real x, rounding mode) {
   return std::clamp<Real>(x, std::numeric_limits<Integer>::min(), std::numeric_limits<Integer>::max());
 }
 
-Real larger(Real x, Real y) { return x == 0 && y == 0 ? x + y : fmaxl(x, y); }
-Real saturated(Real x) { return x > 0 ? std::min<Real>(x, 1) : 0; }
-
-// Edges first. Then values of every size, some with few digits, so that results are often exact or ties.
-template <class T>
-Inputs floats() {
-  using Limits = std::numeric_limits<T>;
-  Inputs pool;
-  for (T x : {T(0), T(1), T(3), T(.1), Limits::max(), Limits::min(), Limits::denorm_min(), Limits::infinity(),
-              Limits::quiet_NaN(), 1 + Limits::epsilon(), Limits::epsilon() / 2, T(65520)})
-    pool.insert(pool.end(), {to_bits(x), to_bits(-x)});
-  std::mt19937_64 random(3);
-  for (int i = 0; i < 1500; ++i) {
-    const T modest = std::ldexp(T(int(random()) >> random() % 32), int(random() % 60) - 50);
-    pool.push_back(i % 3 ? to_bits(modest) + (i % 5 == 0) : to_bits(from_bits<T>(random())));
-  }
-  return triples(pool);
-}
-
 Inputs integers() {
   std::mt19937_64 random(4);
   Inputs pool = {0, 1, ~0ull, 1ull << 63, ~0ull >> 1, 1u << 31, ~0u >> 1, 65519, 65520, 2049, 257, (257ull << 40) + 1};
@@ -92,49 +59,16 @@ Inputs narrow_pairs() {
 }
 
 #define IN_EACH_MODE(check, ...) check(rn, __VA_ARGS__); check(rz, __VA_ARGS__); check(rd, __VA_ARGS__); check(ru, __VA_ARGS__)
-#define ARITHMETIC(mode, T, name, arguments, result) \
-  CHECK(T, T##s_in, name##_##mode arguments, on_cpu(mode, a, b, c, [](T a, T b, T c) { return result; }))
-#define ALL_ARITHMETIC(T, prefix, fused)                        \
-  IN_EACH_MODE(ARITHMETIC, T, prefix##add, (a, b), a + b);      \
-  IN_EACH_MODE(ARITHMETIC, T, prefix##sub, (a, b), a - b);      \
-  IN_EACH_MODE(ARITHMETIC, T, prefix##mul, (a, b), a * b);      \
-  IN_EACH_MODE(ARITHMETIC, T, prefix##div, (a, b), a / b);      \
-  IN_EACH_MODE(ARITHMETIC, T, prefix##rcp, (a), 1 / a);         \
-  IN_EACH_MODE(ARITHMETIC, T, prefix##sqrt, (a), std::sqrt(a)); \
-  IN_EACH_MODE(ARITHMETIC, T, fused, (a, b, c), std::fma(a, b, c))
-
 #define TO_NARROW(mode, name, From, label, inputs) \
   CHECK_THAT(From, inputs, label##2##name##_##mode(a), name##_format.rounds(a, mode, got))
 #define TO_INTEGER(mode, name, T, To, label) CHECK(T, pairs, name##2##label##_##mode(a), whole<To>(name##_format.value(x), mode))
-#define ELEMENTS(name, T2, call, result)                                                             \
-  CHECK_THAT(T2, pairs, call, ([&] {                                                                 \
-    const auto holds = [&](int shift) {                                                              \
-      [[maybe_unused]] const Real p = name##_format.value(x >> shift), q = name##_format.value(y >> shift); \
-      return name##_format.rounds(result, rn, got >> shift);                                         \
-    };                                                                                               \
-    return holds(0) && holds(16);                                                                    \
-  }()))
-#define FORMAT(name, T, T2)                                                                   \
-  IN_EACH_MODE(TO_NARROW, name, float, float, floats_in);                                     \
-  IN_EACH_MODE(TO_NARROW, name, int, int, integers_in);                                       \
-  IN_EACH_MODE(TO_NARROW, name, long long, ll, integers_in);                                  \
-  IN_EACH_MODE(TO_NARROW, name, unsigned long long, ull, integers_in);                        \
-  CHECK_THAT(double, doubles_in, double2##name(a), name##_format.rounds(a, rn, got));         \
-  IN_EACH_MODE(TO_INTEGER, name, T, short, short);                                            \
-  IN_EACH_MODE(TO_INTEGER, name, T, unsigned, uint);                                          \
-  IN_EACH_MODE(TO_INTEGER, name, T, long long, ll);                                           \
-  TO_INTEGER(rz, name, T, unsigned char, uchar);                                              \
-  ELEMENTS(name, T2, hadd2_rn(a, b), p + q);                                                  \
-  ELEMENTS(name, T2, hmul2_sat(a, b), saturated(p * q));                                      \
-  ELEMENTS(name, T2, hmax2(a, b), larger(p, q));                                              \
-  ELEMENTS(name, T2, hmin2_nan(a, b), std::isunordered(p, q) ? NAN : -larger(-p, -q));        \
-  ELEMENTS(name, T2, hne2(a, b), std::islessgreater(p, q));                                   \
-  ELEMENTS(name, T2, hgt2(a, b), p > q);                                                      \
-  ELEMENTS(name, T2, hltu2(a, b), std::isunordered(p, q) || p < q);                           \
-  ELEMENTS(name, T2, hisnan2(a), std::isnan(p));                                              \
-  CHECK(T2, pairs, hge2_mask(a, b), 0xffffu * (name##_format.value(x) >= name##_format.value(y)) + \
-        0xffff0000u * (name##_format.value(x >> 16) >= name##_format.value(y >> 16)));        \
-  CHECK(T, pairs, hisinf(a), std::isinf(name##_format.value(x)) ? (x & 0x8000 ? -1 : 1) : 0)
+#define FORMAT(name, T)                                                \
+  IN_EACH_MODE(TO_NARROW, name, int, int, integers_in);                \
+  IN_EACH_MODE(TO_NARROW, name, long long, ll, integers_in);           \
+  IN_EACH_MODE(TO_NARROW, name, unsigned long long, ull, integers_in); \
+  IN_EACH_MODE(TO_INTEGER, name, T, short, short);                     \
+  IN_EACH_MODE(TO_INTEGER, name, T, unsigned, uint);                   \
+  IN_EACH_MODE(TO_INTEGER, name, T, long long, ll)
 
 bool near(double got, double wanted) { return got == wanted || fabs(got - wanted) <= 2e-15 * fabs(wanted); }
 
@@ -161,12 +95,9 @@ void host_math() {
 }
 
 int main() {
-  const Inputs floats_in = floats<float>(), doubles_in = floats<double>(), integers_in = integers(), pairs = narrow_pairs();
-  ALL_ARITHMETIC(float, f, fmaf);
-  ALL_ARITHMETIC(double, d, fma);
-  CHECK(float, floats_in, saturatef(a), float(saturated(a)));
-  FORMAT(half, __half, __half2);
-  FORMAT(bfloat16, __hip_bfloat16, __hip_bfloat162);
+  const Inputs integers_in = integers(), pairs = narrow_pairs();
+  FORMAT(half, __half);
+  FORMAT(bfloat16, __hip_bfloat16);
   host_math();
   return report();
 }

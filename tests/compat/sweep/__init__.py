@@ -1,0 +1,1 @@
+"""Runs each device function, operator and conversion in NVIDIA's code on the CPU, and in its port."""
