@@ -12,7 +12,7 @@ from pathlib import Path
 from astport.target.catalog import Kind, Status
 from astport.target.catalog.declare import LEGACY_CUBLAS, LEGACY_MARK, STAND_IN_LIBRARIES
 from astport.target.catalog.signature import OVERLOAD_SEPARATOR
-from astport.target.catalog.table import Row
+from astport.target.catalog.table import Row, parse_version
 
 from . import facts
 from .amd import AmdTables
@@ -134,7 +134,7 @@ class Builder:
             row["twin"] = row["twin"].rpartition(":")[2]
         if twin:
             row["header"] = self._extra_header(declaration, twin)
-            row["feature"] = facts.match("features", name, "feature") or ""
+            row["feature"] = self._feature(name)
             if comparer and self._is_compared(declaration):
                 row["twin_declaration"] = comparer.twin_declaration(declaration, twin)
             if library == "cublas" and "_v2" in twin.alias:
@@ -146,6 +146,11 @@ class Builder:
         if library in STAND_IN_LIBRARIES or row.get("twin_declaration") or _is_informative(declaration, row):
             row["declaration"] = _declaration_text(declaration)
         return row
+
+    def _feature(self, name: str) -> str:
+        until = facts.match("features", name, "until")
+        is_over = until and parse_version(self._units.release) >= parse_version(until)
+        return "" if is_over else facts.match("features", name, "feature") or ""
 
     def _is_compared(self, declaration: Declaration) -> bool:
         """The C library's functions and namespaces' templates are overloaded past comparing."""

@@ -38,8 +38,8 @@ _COLUMNS = ("Renamed", "Unchanged", "Compat header", "No equivalent", f"Lacking 
 _INTRODUCTION = f"""\
 # What has an equivalent
 
-This page is generated from the [catalog](mappings.md), for ROCm {KNOWN_RELEASES[-1]}. It counts functions, types,
-enumerators, macros, fields and namespaces, however rarely they are used. For one name, run
+This page is generated from the [catalog](mappings.md), for ROCm {KNOWN_RELEASES[-1]}. It counts functions,
+types, enumerators, macros, fields and namespaces, however rarely they are used. For one name, run
 `astport explain NAME`; for your own code, run `astport audit`.
 
 Each equivalent is declared in ROCm's headers or in a compat header. None was run on an AMD GPU.

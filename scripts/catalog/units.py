@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from astport.target.catalog import Kind
+from astport.target.rocm import version_at
 
 from . import harvest as harvest_module
 from .harvest import harvest
@@ -58,6 +59,7 @@ class Units:
     def __init__(self, work: Path, rocm_path: Path) -> None:
         self._work = work
         self._rocm_path = rocm_path
+        self.release = version_at(rocm_path) or ""
         self.rocm_include = rocm_path / "include"
         self.cuda_include = include_folder(work, "cuda12")
 

@@ -1,12 +1,20 @@
-// cublasGemmEx takes a data type in place of its compute type; hipblasGemmEx does not.
+// cublasGemmEx takes a data type in place of its compute type, and compute types that allow less
+// precision. hipblasGemmEx takes neither.
 #ifndef ASTPORT_COMPUTE_TYPE_H
 #define ASTPORT_COMPUTE_TYPE_H
 
 #include <hipblas/hipblas.h>
 
+static inline hipblasComputeType_t astport_plain_compute_type(hipblasComputeType_t type) {
+  const int is_fast = type == HIPBLAS_COMPUTE_32F_FAST_16F || type == HIPBLAS_COMPUTE_32F_FAST_16BF ||
+                      type == HIPBLAS_COMPUTE_32F_FAST_TF32;
+  return is_fast ? HIPBLAS_COMPUTE_32F : type;
+}
+
+#ifdef __cplusplus
 namespace astport {
 
-inline hipblasComputeType_t compute_type(hipblasComputeType_t type) { return type; }
+inline hipblasComputeType_t compute_type(hipblasComputeType_t type) { return astport_plain_compute_type(type); }
 
 inline hipblasComputeType_t compute_type(hipDataType type) {
   switch (type) {
@@ -23,5 +31,6 @@ inline hipblasComputeType_t compute_type(hipDataType type) {
 }
 
 }  // namespace astport
+#endif
 
 #endif

@@ -9,7 +9,7 @@ from astport.passes.base import Instances, Pass, visits
 from astport.passes.file import File
 from astport.target.behaviour import BEHAVIOUR
 from astport.target.catalog import Kind, Status
-from astport.tree.nodes import Launch, NameUse
+from astport.tree.nodes import COMPARISONS, Case, Launch, NameUse, OperatorCall
 
 _DATA = BEHAVIOUR["features"]
 
@@ -39,6 +39,26 @@ def report_missing_feature(file: File, use: NameUse) -> Iterator[Finding]:
         yield file.source.finding(codes.DEVICE_LAUNCH, file.word_span(use.at), symbol.name, message)
 
 
+@visits(NameUse, instances=Instances.MAY_DIFFER)
+def report_refused(file: File, use: NameUse) -> Iterator[Finding]:
+    """A name that is only compared, or a label, asks nothing of ROCm."""
+    symbol, arch = file.active_symbol([use]), file.options.arch
+    if symbol is None or symbol.status is Status.UNSUPPORTED or not symbol.feature:
+        return
+    written, span = file.tree.syntax(use), file.word_span(use.at)
+    user = written and file.tree.parent(written)
+    if isinstance(user, Case) or (isinstance(user, OperatorCall) and user.name in COMPARISONS):
+        return
+    if symbol.feature == "stub":
+        message = f"ROCm {file.catalog.rocm} declares `{symbol.hip_name}`, but refuses it at run time"
+        yield file.source.finding(codes.NOT_IMPLEMENTED, span, symbol.name, message, symbol.advice)
+    elif not arch.startswith(tuple(_DATA["formats"].get(symbol.feature, [""]))):
+        message = f"ROCm's libraries lack the format `{symbol.name}` on {arch}"
+        yield file.source.finding(codes.ARCH_UNSUPPORTED, span, symbol.name, message, symbol.advice)
+
+
 PASS = Pass(
-    "features", "Reports features that the target GPU lacks", (report_device_launch, report_missing_feature)
+    "features",
+    "Reports features that the target GPU or ROCm lacks",
+    (report_device_launch, report_missing_feature, report_refused),
 )

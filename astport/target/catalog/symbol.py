@@ -45,7 +45,7 @@ class Symbol:
     since: str | None = None
     """The first ROCm that has the equivalent, if later than the oldest that is known."""
     feature: str = ""
-    """What the hardware must have: "texture" or "device-launch"."""
+    """What the GPU must have, such as "texture"; or "stub" if ROCm refuses the equivalent at run time."""
     advice: str = ""
     declared_in: str = ""
     """The CUDA header that declares the name."""
