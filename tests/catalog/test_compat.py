@@ -3,7 +3,7 @@
 import subprocess
 from pathlib import Path
 
-from support.hip import CLANG, COMPAT, compile_hip, needs_hip, simulate
+from support.hip import CLANG, COMPAT, ROCM, compile_hip, needs_hip, simulate
 from support.trees import make_tree
 
 import astport
@@ -61,3 +61,13 @@ def test_hipblas_takes_hips_types_though_its_header_came_first(tmp_path):
         compile_hip(source, f"-I{COMPAT}", "--cuda-host-only", *flags, syntax_only=True)
     assert Catalog.load("6.4").get("cublasCscal").compat == "libraries/hipblas_v2.h"
     assert Catalog.load("7.2").get("cublasCscal").compat is None
+
+
+@needs_hip
+def test_the_runtime_headers_are_plain_c(tmp_path):
+    names = ("contexts", "device_attributes", "hints", "last_error", "launch_attributes", "version_queries")
+    text = "".join(f'#include "runtime/{name}.h"\n' for name in names)
+    source = make_tree(tmp_path, {"main.c": text}) / "main.c"
+    flags = ["-D__HIP_PLATFORM_AMD__", "-Wall", "-Werror", "-fsyntax-only", f"-I{COMPAT}", "-isystem"]
+    for language in (["-x", "c", "-std=c99"], ["-x", "c++", "-std=c++14"]):
+        subprocess.run([CLANG, *language, *flags, ROCM / "include", source], check=True)

@@ -1,7 +1,8 @@
 import pytest
 
 from astport.model.errors import InputError
-from astport.target.catalog import MAPPINGS, Catalog, Kind, Signature, Status
+from astport.target.behaviour import BEHAVIOUR
+from astport.target.catalog import KNOWN_RELEASES, MAPPINGS, Catalog, Kind, Signature, Status
 from astport.target.catalog.table import Table
 
 CATALOG = Catalog.load()
@@ -133,3 +134,16 @@ def test_shipped_files_hold_no_mistake_and_no_name_twice():
         assert Table.checked(path).lines == Table.shipped(path).lines
     names = [name for path in MAPPINGS.glob("*.tsv") for name in Table.checked(path).lines]
     assert len(names) == len(set(names))
+
+
+def test_the_list_of_renumbered_enumerations_is_whole():
+    listed = BEHAVIOUR["enumerators"]
+    renumbered = {
+        symbol.declaration.partition(" = ")[0]
+        for rocm in KNOWN_RELEASES
+        for libs in ("hip", "roc")
+        for symbol in Catalog.load(rocm, libs).mentioning(" = ")
+        if symbol.kind is Kind.ENUMERATOR and symbol.declaration and symbol.hip_declaration
+        if symbol.declaration.partition(" = ")[2] != symbol.hip_declaration.partition(" = ")[2]
+    }
+    assert renumbered <= {*listed["modes"], *listed["others"], *listed["negligible"]}

@@ -27,12 +27,20 @@ inline int device_at(hipMemLocation location) {
 
 inline hipError_t mem_advise(const void* pointer, size_t count, hipMemoryAdvise advice,
                              hipMemLocation location) {
+#if HIP_VERSION >= 70200000
+  return hipMemAdvise_v2(pointer, count, advice, location);
+#else
   return hipMemAdvise(pointer, count, advice, device_at(location));
+#endif
 }
 
 inline hipError_t mem_prefetch_async(const void* pointer, size_t count, hipMemLocation location,
                                      unsigned /* flags, which must be 0 */, hipStream_t stream = 0) {
+#if HIP_VERSION >= 70200000
+  return hipMemPrefetchAsync_v2(pointer, count, location, 0, stream);
+#else
   return hipMemPrefetchAsync(pointer, count, device_at(location), stream);
+#endif
 }
 
 // The driver's copies between any two addresses.

@@ -11,6 +11,7 @@ from astport.passes.base import Instances, Pass, visits
 from astport.passes.file import File
 from astport.passes.libraries.values import Value, possible_values
 from astport.target.behaviour import BEHAVIOUR
+from astport.target.catalog.declare import LEGACY_MARK
 from astport.target.catalog.spelling import translated
 from astport.target.catalog.table import parse_version
 from astport.tree.nodes import Call, Function, Launch, NameUse, Node, Origin, walk
@@ -45,7 +46,9 @@ def _rule_for(file: File, call: Call, written: Call, rules: Sequence[_Rule]) -> 
         meant = [isinstance(each, str) and bool(re.fullmatch(rule["values"], each)) for each in values]
         if not rule.get("forwards"):
             return all(meant)
-        return any(meant) or (None in values and (not file.context.is_unit or _names_any(file, rule["values"])))
+        return any(meant) or (
+            None in values and (not file.context.is_unit or _names_any(file, rule["values"]))
+        )
 
     own = (rule for rule in rules if file.meaning(call) in rule["calls"])
     return next((rule for rule in own if "argument" not in rule or applies(rule)), None)
@@ -57,9 +60,9 @@ def check_arguments(file: File, call: Call) -> Iterator[Finding]:
     rule = written and _rule_for(file, call, written, _DATA["checked"])
     if not (written and rule and symbol and symbol.hip_name):
         return
-    others = set[Value]().union(
-        *(_values_at(file, written, int(position)) - {taken} for position, taken in rule["takes"].items())
-    )
+    takes = rule.get("takes", {})
+    others = {each for at, taken in takes.items() for each in _values_at(file, written, int(at)) - {taken}}
+    others = others if takes else {None}
     if others:
         code = codes.CALL_DIFFERS if others == {None} else codes.NOT_IMPLEMENTED
         message = f"`{symbol.hip_name}` {rule['limit']}"
@@ -72,10 +75,10 @@ def reroute(file: File, call: Call) -> Iterator[Fix]:
     rule = written and file.source.words[token + 1] == b"(" and _rule_for(file, call, written, _REROUTED)
     if not (written and rule and (opening := translated(file.catalog, rule["opening"]))):
         return
-    if (symbol := file.symbol(call)) and not all(
-        each.accepts(len(written.arguments)) for each in symbol.signatures[:1]
-    ):
-        return  # cuBLAS's first interface
+    called = file.symbol(call)
+    older = (each for each in (called.signatures if called else ()) if each.qualifiers == LEGACY_MARK)
+    if any(each.accepts(len(written.arguments)) for each in older):
+        return
     function, bracket, first_arguments = opening.encode().partition(b"(")
     edits = [replace(file.word_span(call.at), function)]
     edits += [replace(file.source.span(token + 1), bracket + first_arguments)] if first_arguments else []
@@ -90,7 +93,8 @@ def reroute(file: File, call: Call) -> Iterator[Fix]:
 def use_plain_compute_type(file: File, call: Call) -> Iterator[Fix]:
     symbol, arguments = file.symbol(call), file.arguments(call) or []
     position, plain = _DATA["compute-types"]["calls"][file.meaning(call)], _DATA["compute-types"]["plain"]
-    if len(arguments) <= position or not (symbol and "hipblasComputeType_t" in symbol.hip_declaration):
+    is_hipblas = translated(file.catalog, "cublasComputeType_t") == "hipblasComputeType_t"
+    if len(arguments) <= position or not (symbol and is_hipblas):
         return
     span, written, value = arguments[position]
     reason = f"`{symbol.hip_name}` takes only the plain compute types"
@@ -123,7 +127,9 @@ def keep_rocm_version(file: File, call: Call) -> Iterator[Fix]:
 def keep_last_error(file: File, call: Call) -> Iterator[Fix]:
     """A check that directly follows the only launch needs nothing."""
     written = file.tree.syntax(call)
-    if written is None or parse_version(file.catalog.rocm) >= parse_version(_DATA["last-error"]["kept-since"]):
+    if written is None or parse_version(file.catalog.rocm) >= parse_version(
+        _DATA["last-error"]["kept-since"]
+    ):
         return
     unchecked: list[Node] = []
     for node in (each for each in walk(_outermost(file, written)) if each.at < written.at):
@@ -147,6 +153,13 @@ def _outermost(file: File, written: Node) -> Node:
 PASS = Pass(
     "calls",
     "Reroutes or reports calls whose equivalents compile and do not work",
-    (check_arguments, reroute, use_plain_compute_type, rename_version_part, keep_rocm_version, keep_last_error),
+    (
+        check_arguments,
+        reroute,
+        use_plain_compute_type,
+        rename_version_part,
+        keep_rocm_version,
+        keep_last_error,
+    ),
     walks_all_for=lambda target: _calls_of(_DATA["checked"]),
 )

@@ -14,6 +14,7 @@ from astport.tree.nodes import (
     Call,
     Conversion,
     Declaration,
+    Entity,
     Function,
     Launch,
     NameUse,
@@ -78,7 +79,7 @@ def numbering_named(catalog: Catalog, name: str) -> Numbering | None:
 
 
 class Holders:
-    """An integer that is given an enumerator holds ROCm's number, and is read as the enumerator is."""
+    """An integer that is given an enumerator holds ROCm's number, and is followed within its file."""
 
     def __init__(self, file: File, nodes: Sequence[tuple[Node, Function | None]]) -> None:
         self._file = file
@@ -94,6 +95,25 @@ class Holders:
             for value, _, place in stores:
                 if place and (numbering := self.of(value)):
                     self._integers.setdefault((place.name, place.at), numbering)
+        parameters = (each for function in self._functions.values() for each in function.parameters)
+        places = [each.declaration for each in parameters]
+        places += [place for _, _, place in stores if place and _is_shared(place)]
+        self._mixed = {(each.name, each.at) for each in places if each}
+        count = -1
+        while count != (count := len(self._mixed)):
+            self._mixed |= {
+                (place.name, place.at) for value, _, place in stores if place and not self.is_sure(value)
+            }
+
+    def is_sure(self, value: Node) -> bool:
+        """Whether a value always has ROCm's number. An integer may also be given CUDA's."""
+        if self.of_type(value.type):
+            return True
+        match value:
+            case NameUse(declaration=Declaration() as place) | Call(declaration=Declaration() as place):
+                return bool(self.of(value)) and (place.name, place.at) not in self._mixed
+        parts = value.children[-2:] if isinstance(value, Conversion | OperatorCall) else ()
+        return bool(self.of(value)) and all(map(self.is_sure, parts))
 
     def of_type(self, kind: Type) -> Numbering | None:
         name = kind.value.named(ENUMERATIONS)
@@ -110,14 +130,15 @@ class Holders:
                 return self._integers.get((place.name, place.at))
             case Conversion(children=[operand]) if holds_number(value.type):
                 return self.of(operand)
-            case OperatorCall(name="?", children=[_, first, second]) | OperatorCall(
-                name="|" | "&", children=[first, second]
+            case (
+                OperatorCall(name="?", children=[_, first, second])
+                | OperatorCall(name="|" | "&", children=[first, second])
             ):
                 return self.of(first) if self.of(first) == self.of(second) else None
         return None
 
     def stores(self, node: Node, owner: Function | None) -> Iterator[tuple[Node, Type, Declaration | None]]:
-        """Each value that a node hands on, the type that it gets, and the place that it goes to if in sight."""
+        """Each value that a node hands on, the type that it gets, and its place if that is in sight."""
         match node:
             case Variable(children=[value]):
                 yield value, node.type, node.declaration
@@ -131,10 +152,23 @@ class Holders:
                     for value, parameter in zip(node.arguments, function.parameters, strict=True):
                         yield value, parameter.type, parameter.declaration
                 else:
-                    declared = callee.declaration.type if isinstance(callee, NameUse) and callee.declaration else UNKNOWN
+                    declared = (
+                        callee.declaration.type
+                        if isinstance(callee, NameUse) and callee.declaration
+                        else UNKNOWN
+                    )
                     for value, kind in zip(node.arguments, declared.arguments, strict=False):
                         yield value, kind, None
 
 
 def holds_number(kind: Type) -> bool:
     return kind.value.kind is TypeKind.INTEGER and kind.value.name != "bool"
+
+
+def _is_shared(place: Declaration) -> bool:
+    """Whether other files may assign to it."""
+    return (
+        place.entity is Entity.VARIABLE
+        and (place.is_global or "::" in place.name)
+        and not place.type.is_const
+    )

@@ -7,28 +7,26 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from astport.model import Fix, Span, codes, insert, replace
+from astport.model import Fix, Severity, Span, codes, replace
 from astport.passes.base import Instances, Output, Pass, visits
-from astport.passes.context import Overload
 from astport.passes.file import File
+from astport.passes.libraries.merged_types import report_specialisations, separate_overloads
+from astport.passes.libraries.merged_types import rival_overloads as rival_overloads
 from astport.target.behaviour import BEHAVIOUR
-from astport.target.catalog import Catalog, Kind, Status, Symbol
+from astport.target.catalog import Kind, Status, Symbol
+from astport.target.catalog.spelling import translated
 from astport.text import Branch as Conditional
 from astport.tree.nodes import (
     Branch,
     Call,
     Case,
-    Function,
     NameUse,
     Node,
     OperatorCall,
-    Specialisation,
     descendants,
 )
-from astport.tree.types import Type, TypeKind
 
 _DATA = BEHAVIOUR["statuses"]
-_MERGED_TYPES = frozenset((*_DATA["merged-types"], "CUdeviceptr"))
 _ABSENT = "HIP has no such value"
 
 
@@ -57,16 +55,32 @@ def mend_status(file: File, use: NameUse) -> Iterator[Output]:
             yield _disable(file, label, _ABSENT)
         elif switch and (winner := _losers(file, switch).get(label.case)):
             yield from _give_way(file, label, winner)
-    elif (
-        isinstance(user, OperatorCall)
-        and user.name in ("==", "!=")
-        and not symbol.hip_name
-        and re.match(_DATA["enumerations"], symbol.declaration)
-    ):
+    elif not symbol.hip_name and re.match(_DATA["enumerations"], symbol.declaration):
+        is_compared = isinstance(user, OperatorCall) and user.name in ("==", "!=")
+        yield from _absent(file, written, symbol, is_compared)
+
+
+def _absent(file: File, written: NameUse, symbol: Symbol, is_compared: bool) -> Iterator[Output]:
+    message = f"HIP never returns `{symbol.name}`"
+    nearest = (name for name, pattern in _DATA["reported-as"].items() if re.fullmatch(pattern, symbol.name))
+    twin = translated(file.catalog, next(nearest, ""))
+    scope = [written, *file.tree.ancestors(written)][-1]
+    # A test for that status in the same function already takes this trouble.
+    is_taken = is_compared and any(
+        (other := file.symbol(use)) and other.hip_name == twin for use in descendants(scope, NameUse) if twin
+    )
+    if twin and not is_taken:
+        yield Fix(message, (replace(written.span, f"{twin} /* {written.word} */".encode()),))
+        if is_compared:  # which now also holds for the other status
+            message += f", and reports that trouble and others as `{twin}`"
+            yield file.source.finding(
+                codes.STATUS_ABSENT, written.span, symbol.name, message, severity=Severity.NOTE
+            )
+    elif is_compared:
         # No status is -1, so it can stand for one that HIP never returns.
-        message = f"HIP never returns `{symbol.name}`"
-        yield Fix(message, (replace(written.span, f"-1 /* {use.word} ({_ABSENT}) */".encode()),))
-        yield file.source.finding(codes.STATUS_ABSENT, written.span, symbol.name, message)
+        yield Fix(message, (replace(written.span, f"-1 /* {written.word} ({_ABSENT}) */".encode()),))
+        if not is_taken and not re.fullmatch(_DATA["impossible"], symbol.name):
+            yield file.source.finding(codes.STATUS_ABSENT, written.span, symbol.name, message)
 
 
 def _label(file: File, written: NameUse) -> Label | None:
@@ -161,101 +175,9 @@ def _give_way(file: File, label: Label, winner: Label) -> Iterator[Output]:
         )
 
 
-def _ported(kind: Type, catalog: Catalog) -> str:
-    """A type's name in the port, in a form that is equal for equal types."""
-    if kind.named(["CUdeviceptr"]):
-        return "void*"
-    symbols = (catalog.get(name) for name in (*kind.aliases, kind.name) if catalog.has(name))
-    if hip_name := next((each.hip_name for each in symbols if each and each.status is Status.RENAMED), None):
-        return hip_name
-    if kind.inner and kind.kind is not TypeKind.FUNCTION:
-        return (
-            "const " * kind.inner.is_const
-            + _ported(kind.inner, catalog)
-            + "&*"[kind.kind is not TypeKind.REFERENCE]
-        )
-    return kind.name
-
-
-def _takes_merged_type(kinds: tuple[Type, ...]) -> str:
-    return next(filter(None, (part.named(_MERGED_TYPES) for kind in kinds for part in kind.parts())), "")
-
-
-def _overload(function: Function, catalog: Catalog) -> Overload:
-    return Overload(function.name, tuple(_ported(each.type, catalog) for each in function.parameters))
-
-
-def rival_overloads(functions: list[Function], catalog: Catalog) -> set[Overload]:
-    """The functions that become one with an overload for one of the driver's types."""
-    names = {
-        each.name
-        for each in functions
-        if _takes_merged_type(tuple(parameter.type for parameter in each.parameters))
-    }
-    namesakes = (each for each in functions if each.name in names)
-    return {
-        _overload(each, catalog)
-        for each in namesakes
-        if not _takes_merged_type(tuple(one.type for one in each.parameters))
-    }
-
-
-@lru_cache(maxsize=1)
-def _rivals_in(file: File) -> set[Overload]:
-    return rival_overloads(
-        [each for group in file.tree.groups(Function) for each in group if not each.context.is_instantiation],
-        file.catalog,
-    )
-
-
-@visits(Function, instances=Instances.FIRST, in_hip_paths=True)
-def separate_overloads(file: File, function: Function) -> Iterator[Output]:
-    merged = _takes_merged_type(tuple(each.type for each in function.parameters))
-    written = file.tree.syntax(function) if merged and not function.context.is_instantiation else None
-    if written is None or (overload := _overload(function, file.catalog)) not in {
-        *_rivals_in(file),
-        *file.context.overloads,
-    }:
-        return
-    namesakes = (each for each in file.tree.all_written(Function) if each.name == written.name)
-    # A unit that sees only this header must be able to instantiate the template.
-    is_complete = overload in _rivals_in(file) or any(each.body for each in namesakes)
-    is_plain = written.template is None and {b"virtual", b"override", b"friend"}.isdisjoint(
-        (*written.specifiers, *written.qualifiers)
-    )
-    span, message = (
-        file.word_span(function.at),
-        f"two overloads of `{function.word}` take the same types in HIP",
-    )
-    if is_complete and is_plain and merged != "CUdeviceptr":
-        # A template loses to a plain function with the same parameters, and is still checked and kept.
-        yield Fix(
-            f"{message}, so this one gives way", (insert(written.span.start, b"template <typename...> "),)
-        )
-        yield file.source.finding(
-            codes.STATUS_MERGED, span, function.word, f"{message}; the other gets every call"
-        )
-    else:
-        yield file.source.finding(codes.NAME_COLLISION, span, function.word, message)
-
-
-@visits(Specialisation, in_hip_paths=True)
-def report_specialisations(file: File, node: Specialisation) -> Iterator[Output]:
-    """`template <> struct Traits<CUresult>` beside the same for `cudaError_t`."""
-    if not _takes_merged_type(node.type.arguments):
-        return
-    ported = [_ported(each, file.catalog) for each in node.type.arguments]
-    for other in file.tree.all_written(Specialisation):
-        is_rival = other.name == node.name and not _takes_merged_type(other.type.arguments)
-        if is_rival and [_ported(each, file.catalog) for each in other.type.arguments] == ported:
-            message = f"two specialisations of `{node.word}` are for the same type in HIP"
-            yield file.source.finding(
-                codes.NAME_COLLISION, file.word_span(max(node.at, other.at)), node.word, message
-            )
-
-
 PASS = Pass(
     "statuses",
     "Mends case labels and overloads where HIP lacks or merges statuses",
     (mend_status, separate_overloads, report_specialisations),
+    walks_all_for=lambda target: _DATA["driver-entries"],
 )

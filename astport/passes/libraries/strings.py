@@ -50,7 +50,9 @@ def _judge(file: File, name: str) -> tuple[str, Severity] | None:
     if symbol is None or symbol.status is Status.SAME or symbol.kind is Kind.NAMESPACE:
         return None
     advice = f"The AMD build needs `{symbol.hip_name}` here." if symbol.status is Status.RENAMED else ""
-    return advice, Severity.BLOCKER if symbol.compat is None or symbol.library in _DATA["loaded-libraries"] else Severity.REVIEW
+    return advice, Severity.BLOCKER if symbol.compat is None or symbol.library in _DATA[
+        "loaded-libraries"
+    ] else Severity.REVIEW
 
 
 def _sources(file: File, value: Node) -> Iterator[Node]:
@@ -100,7 +102,11 @@ def _variables(file: File, values: Sequence[Node]) -> set[int]:
     """The declarations of the buffers that these values are made from."""
     nodes = reachable(values, lambda value: _sources(file, value))
     uses = (each for each in nodes if isinstance(each, NameUse) and not each.type.is_number)
-    return {each.declaration.at for each in uses if each.declaration and each.declaration.entity is Entity.VARIABLE}
+    return {
+        each.declaration.at
+        for each in uses
+        if each.declaration and each.declaration.entity is Entity.VARIABLE
+    }
 
 
 PASS = Pass(

@@ -25,7 +25,7 @@ def export_constants(file: File, source: Source) -> Iterator[Fix]:
         return
     functions = [each for each in file.tree.all_written(Function) if each.context.is_device_only]
     for variable in file.tree.all_written(Variable):
-        if not _is_folded(variable):
+        if not (_is_folded(variable) and (_is_global(variable) or file.in_macro(variable.at))):
             continue
         offsets = (source.starts[token] for token in source.find(variable.word.encode("latin-1")))
         on_host = (at for at in offsets if at != variable.at and not any(f.span.holds(at) for f in functions))
@@ -36,13 +36,16 @@ def export_constants(file: File, source: Source) -> Iterator[Fix]:
             yield Fix(reason, (insert(offset, b"__constant__ "),))
 
 
+def _is_global(variable: Variable) -> bool:
+    return variable.declaration is not None and variable.declaration.is_global
+
+
 def _is_folded(variable: Variable) -> bool:
     kind, specifiers = variable.type, variable.specifiers
     while kind.kind is TypeKind.ARRAY and kind.inner and not kind.is_const:
         kind = kind.inner
     is_constant = kind.is_const or b"constexpr" in specifiers
-    is_global = variable.declaration is not None and variable.declaration.is_global
-    return b"__device__" in specifiers and is_constant and is_global and _ELSEWHERE.isdisjoint(specifiers)
+    return b"__device__" in specifiers and is_constant and _ELSEWHERE.isdisjoint(specifiers)
 
 
 PASS = Pass("symbols", "Keeps const device variables within reach of the symbol calls", (export_constants,))

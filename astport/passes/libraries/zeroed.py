@@ -30,13 +30,15 @@ _BEFORE_A_VALUE = (b"=", b"return", b"?", b":", b"(")
 
 
 def mend_zeroed(file: File, holders: Holders, nodes: Sequence[Node]) -> Iterator[Fix | Finding]:
-    """One that stands alone gets its enumerator. One in a record or an array is converted where it is read."""
+    """One that stands alone gets its enumerator. One in a record or an array is mended where it is read."""
     for offset, kind, form in _zeroed_alone(file, nodes):
         numbering = holders.of_type(kind)
         if numbering and (zero := numbering.at(0)) and file.is_first("zeroed", offset):
             yield Fix(_reason(zero), (insert(offset, form.format(zero.symbol.hip_name).encode()),))
     wholes = {_element(kind).name for node in nodes for kind in _zeroed_wholes(file, holders, node)}
-    assigned = {each.children[0].name for each in nodes if isinstance(each, OperatorCall) and each.name == "="}
+    assigned = {
+        each.children[0].name for each in nodes if isinstance(each, OperatorCall) and each.name == "="
+    }
     for read in (each for node in nodes if wholes for each in _values_read(file, node)):
         numbering = holders.of_type(read.type)
         is_part = (isinstance(read, NameUse) and read.role is Role.MEMBER) or read.name == "[]"
@@ -62,7 +64,10 @@ def _zeroed_alone(file: File, nodes: Sequence[Node]) -> Iterator[tuple[int, Type
     """Where a value is missing, its type, and how to write it there."""
     source = file.source
     for node in nodes:
-        lists = [(node, node.type), *((each, node.type) for each in node.children if isinstance(node, Variable))]
+        lists = [
+            (node, node.type),
+            *((each, node.type) for each in node.children if isinstance(node, Variable)),
+        ]
         for each, kind in lists:
             if isinstance(each, InitList) and not each.children and source.text.startswith(b"{", each.at):
                 yield each.at + 1, kind, "{}"
@@ -78,13 +83,17 @@ def _is_zeroed_statically(file: File, written: Variable) -> bool:
     if written.children or not {b"extern", b"__shared__", b"typedef"}.isdisjoint(specifiers):
         return False
     is_local = any(isinstance(each, Function) for each in file.tree.ancestors(written))
-    return b"static" in specifiers if is_local else bool(written.declaration and written.declaration.is_global)
+    return (
+        b"static" in specifiers if is_local else bool(written.declaration and written.declaration.is_global)
+    )
 
 
 def _element(kind: Type) -> Type:
     """What a pointer points at, or an array or a container of one enumeration holds."""
     kind = kind.value
-    while inner := kind.pointee or next((each for each in kind.arguments[:1] if each.named(ENUMERATIONS)), None):
+    while inner := kind.pointee or next(
+        (each for each in kind.arguments[:1] if each.named(ENUMERATIONS)), None
+    ):
         kind = inner
     return kind
 

@@ -2,7 +2,6 @@
 #include <hip/hip_fp16.h>
 #include <hipblas/hipblas.h>
 #include "astport_compat/libraries/blas_compute_type.h"
-#include "astport_compat/libraries/hipblas_v2.h"
 #include "astport_compat/libraries/versions.h"
 
 void multiply(hipblasHandle_t handle, int n, const half* a, half* c, const half** batch, half** results,
@@ -11,7 +10,7 @@ void multiply(hipblasHandle_t handle, int n, const half* a, half* c, const half*
   const half one = 1.0f;
   hipblasHgemm(handle, N, N, n, n, n, reinterpret_cast<const hipblasHalf*>(&one), reinterpret_cast<const hipblasHalf*>(a), n, reinterpret_cast<const hipblasHalf*>(a), n, reinterpret_cast<const hipblasHalf*>(&one), reinterpret_cast<hipblasHalf*>(c), n);
   hipblasHgemmBatched(handle, N, N, n, n, n, reinterpret_cast<const hipblasHalf*>(&one), reinterpret_cast<const hipblasHalf* const*>(batch), n, reinterpret_cast<const hipblasHalf* const*>(batch), n, reinterpret_cast<const hipblasHalf*>(&one), reinterpret_cast<hipblasHalf* const*>(results), n, 2);
-  hipblasGemmEx(handle, N, N, n, n, n, &one, a, type, n, a, type, n, &one, c, type, n, compute, HIPBLAS_GEMM_DEFAULT);
+  hipblasGemmEx(handle, N, N, n, n, n, &one, a, type, n, a, type, n, &one, c, type, n, astport_plain_compute_type(compute), HIPBLAS_GEMM_DEFAULT);
   hipblasGemmEx(handle, N, N, n, n, n, &one, a, type, n, a, type, n, &one, c, type, n, astport::compute_type(type), HIPBLAS_GEMM_DEFAULT);
   hipblasGemmEx(handle, N, N, n, n, n, &one, a, type, n, a, type, n, &one, c, type, n, HIPBLAS_COMPUTE_16F,
                HIPBLAS_GEMM_DEFAULT);

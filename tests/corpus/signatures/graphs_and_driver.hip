@@ -2,6 +2,7 @@
 #include <hip/hiprtc.h>
 #include "astport_compat/runtime/call_adapters.h"
 #include "astport_compat/runtime/calling_convention.h"
+#include "astport_compat/runtime/contexts.h"
 
 __device__ float scale;
 __global__ void kernel(float*) {}
@@ -35,10 +36,10 @@ void memory(float* host, float** mapped, hipMemLocation place) {
 }
 
 void driver(hipDeviceptr_t to, const float* fixed, float* changing, hipCtx_t context, hipFunction_t function) {
-  hipMemcpyHtoD(to, const_cast<void*>(static_cast<const void*>(fixed)), 4);
+  hipMemcpyHtoD(to, fixed, 4);
   hipMemcpyHtoD(to, changing, 4);
   unsigned version;
-  hipCtxGetApiVersion(context, reinterpret_cast<int*>(&version));
+  astport_ctx_get_api_version(context, &version);
   const char* text;
   hipDrvGetErrorString(hipSuccess, &text);
   int grid, block;
@@ -48,7 +49,7 @@ void driver(hipDeviceptr_t to, const float* fixed, float* changing, hipCtx_t con
 void compile(hiprtcProgram program, const char* const* fixed, char** changing) {
   const char* options[] = {"-O3"};
   hiprtcCompileProgram(program, 1, options);
-  hiprtcCompileProgram(program, 1, const_cast<const char**>(fixed));
-  hiprtcCompileProgram(program, 1, const_cast<const char**>(changing));
+  hiprtcCompileProgram(program, 1, fixed);
+  hiprtcCompileProgram(program, 1, changing);
   hiprtcCompileProgram(program, 0, NULL);
 }

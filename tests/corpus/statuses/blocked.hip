@@ -4,7 +4,7 @@ void release(void* host);
 void release(hipDeviceptr_t device);  // expect: NAME_COLLISION
 
 hipError_t misaligned() {
-  return cudaErrorMisalignedAddress;  // expect: HIP_UNSUPPORTED
+  return cudaErrorTimeout;  // expect: HIP_UNSUPPORTED
 }
 
 template <typename Status> struct Traits;

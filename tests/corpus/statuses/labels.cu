@@ -30,8 +30,11 @@ bool is_fatal(cudaError_t status) {
 }
 
 bool has_no_gpu(cudaError_t status) {
-  return status == cudaErrorNoDevice || status == cudaErrorStubLibrary;  // expect: STATUS_ABSENT
+  return status == cudaErrorNoDevice || status == cudaErrorStubLibrary;
 }
+
+bool may_retry(cudaError_t status) { return status == cudaErrorTimeout; }  // expect: STATUS_ABSENT
+cudaError_t refuse() { return cudaErrorInvalidHostPointer; }
 
 const char* name_of(CUresult status) {
   switch (status) {

@@ -30,8 +30,11 @@ bool is_fatal(hipError_t status) {
 }
 
 bool has_no_gpu(hipError_t status) {
-  return status == hipErrorNoDevice || status == -1 /* cudaErrorStubLibrary (HIP has no such value) */;  // expect: STATUS_ABSENT
+  return status == hipErrorNoDevice || status == -1 /* cudaErrorStubLibrary (HIP has no such value) */;
 }
+
+bool may_retry(hipError_t status) { return status == -1 /* cudaErrorTimeout (HIP has no such value) */; }  // expect: STATUS_ABSENT
+hipError_t refuse() { return hipErrorInvalidValue /* cudaErrorInvalidHostPointer */; }
 
 const char* name_of(hipError_t status) {
   switch (status) {

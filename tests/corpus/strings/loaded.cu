@@ -15,5 +15,5 @@ void load() {
   dlsym(library, "cudaLikeButOurs");
   puts("cudaMemcpy failed");
   nvrtcProgram program;
-  nvrtcCreateProgram(&program, kSource, "k.cu", 0, nullptr, nullptr);
+  nvrtcCreateProgram(&program, kSource, "k.cu", 0, nullptr, nullptr);  // expect: RUN_TIME_CODE
 }

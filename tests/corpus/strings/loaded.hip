@@ -16,5 +16,5 @@ void load() {
   dlsym(library, "cudaLikeButOurs");
   puts("cudaMemcpy failed");
   hiprtcProgram program;
-  hiprtcCreateProgram(&program, kSource, "k.cu", 0, nullptr, nullptr);
+  hiprtcCreateProgram(&program, kSource, "k.cu", 0, nullptr, nullptr);  // expect: RUN_TIME_CODE
 }
