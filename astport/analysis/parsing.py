@@ -23,7 +23,7 @@ from astport.frontend.requests import Environment, ParsedUnit, Precompiled, Unit
 from astport.model.errors import SetupError
 from astport.model.stamps import key_of
 from astport.passes.call_graph import CallGraph
-from astport.passes.libraries.statuses import rival_overloads
+from astport.passes.libraries.merged_types import rival_overloads
 from astport.target.behaviour import HALVES, VECTORS
 from astport.target.catalog import Catalog
 from astport.target.toolkit import Toolkit, wheel_toolkit

@@ -155,7 +155,7 @@ CUDA_IN_STRING = _code(
     "CUDA_IN_STRING",
     _BLOCKER,
     "A string names CUDA and goes to dlsym, dlopen or NVRTC. Strings are data, so it stays. "
-    "The name of a file, a header or an architecture is only to review.",
+    "The name of a header is only to review.",
     "Give the AMD build a string with the HIP name.",
 )
 COMPUTED_INCLUDE = _code(

@@ -71,6 +71,7 @@ class FileContext(NamedTuple):
     lacks_implicit_header: bool = False  # its unit relies on a C header that only nvcc includes by itself
     warp_modes: tuple[str, ...] = ("32",)  # "32", "native" or both
     width_uses: tuple[WidthUse, ...] = ()
+    has_symbol_calls: bool = False  # one of its units looks a device variable up by its host address
     is_walked_whole: bool = False  # one of its units has a word that a pass walks all statements for
     needs_runtime: bool = False  # nvcc put its runtime header right before this file
     is_built_as_hip: bool = False  # its units reach the project's own shim, which brings the runtime

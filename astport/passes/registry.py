@@ -13,13 +13,16 @@ from astport.passes.language import clashes, diagnostics, dialect, overloads, ve
 from astport.passes.launches import casts, dim3, launch, limits
 from astport.passes.libraries import (
     addresses,
+    calls,
     cub,
+    enumerators,
     features,
     libcudacxx,
     random,
     signatures,
     statuses,
     strings,
+    symbols,
 )
 from astport.passes.naming import names, profile
 from astport.passes.preprocessor import guards, includes, pastes
@@ -45,6 +48,9 @@ PASSES: tuple[Pass, ...] = tuple(
         cub,
         random,
         libcudacxx,
+        calls,
+        symbols,
+        enumerators,
         statuses,
         signatures,
         addresses,

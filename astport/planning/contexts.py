@@ -22,9 +22,12 @@ from astport.passes.pasting import Piece, pastes_in, respell
 from astport.planning.included_headers import DriverHeader, lacks_implicit_header
 from astport.planning.layout import Layout
 from astport.planning.modes import WarpWidths
+from astport.target.behaviour import BEHAVIOUR
 from astport.text import Source
 from astport.text.macros import Definition, Macros
 from astport.tree.types import Type, TypeKind
+
+_SYMBOL_CALLS = frozenset(map(str.encode, BEHAVIOUR["symbols"]["calls"]))
 
 
 class FileContexts:
@@ -87,6 +90,7 @@ class FileContexts:
             ),
             warp_modes=_sorted("native" if unit in self._widths.native else "32" for unit in units),
             width_uses=self._widths.evidence.get(path, ()),
+            has_symbol_calls=any(not _SYMBOL_CALLS.isdisjoint(each.words) for each in scans),
             is_walked_whole=any(
                 not self._session.interests.walks_all.isdisjoint(each.words) for each in scans
             ),
