@@ -65,7 +65,7 @@ class Demands:
             stack, shared = self._with_callees(function)
             for variables, is_stack in ((stack, True), (list(shared.values()), False)):
                 if (size := _total(variables)) >= _MUCH_MEMORY:
-                    largest = max(variables, key=lambda each: each.size).variable
+                    largest, most = max(variables, key=lambda each: each.size)
                     anchor = self._places.anchor(largest, WRITTEN)
                     yield (
                         anchor,
@@ -76,6 +76,7 @@ class Demands:
                             name=spelling(largest),
                             shared=0 if is_stack else size,
                             stack=size if is_stack else 0,
+                            largest=most,
                             function=spelling(function),
                         ),
                     )
@@ -106,11 +107,14 @@ class Demands:
             kernels = filter(None, map(_function_named, children(call)[:1] if name == LAUNCH else named))
             shared += sum(_total(list(self._with_callees(each).shared.values())) for each in kernels)
         if grid or stack or shared > _MUCH_MEMORY or selector:
-            anchor = self._places.anchor(children(call)[1] if name == LAUNCH else call, WRITTEN)
+            place = children(call)[1] if name == LAUNCH else call
+            use, anchor = self._places.anchor(place, WRITTEN), self._places.anchor(place)
+            anchor = anchor if anchor[0] else use
+            start = use[1] if use[0] is anchor[0] else anchor[1]
             yield (
                 anchor,
                 Demand(
-                    Span(anchor[1], anchor[1]),
+                    Span(start, start),
                     anchor[1],
                     context,
                     name=name,

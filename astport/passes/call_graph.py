@@ -26,6 +26,7 @@ from astport.tree.nodes import (
     Declaration,
     Entity,
     Function,
+    Literal,
     Loop,
     NameUse,
     Node,
@@ -155,7 +156,7 @@ class CallGraph:
         is_own = isinstance(node, Call) and not is_foreign(node) and node.word not in callers
         return (
             is_own
-            and not any(each.children for each in node.children)
+            and all(isinstance(part, NameUse | Literal) for each in node.children for part in walk(each))
             and self._is_barrier(node.word, callers)
         )
 

@@ -79,7 +79,7 @@ def meeting_sites(file: File, body: Node) -> dict[str, list[Site]]:
 
 
 def splits(function: Function, sites: dict[str, list[Site]], file: File) -> Iterator[Split]:
-    values = ThreadValues(function, file.call_graph)
+    values = ThreadValues(function, file.call_graph, WARP if "32" in file.context.warp_modes else WAVEFRONT)
     for effect, group in sorted(sites.items()):
         # Sites behind the same branches have the same threads, so the first and the last stand for all.
         by_way = defaultdict(list)

@@ -195,7 +195,9 @@ def _with_result(file: File, number: int, site: Site, statement: Node, sites: li
 
 def _is_sure(file: File, split: Split) -> bool:
     """Whether the target GPU surely has a wavefront whose threads wait for each other in vain."""
-    is_split = split.splits_a_warp or gpu_named(file.options.arch).wavefront > WARP
+    # Where warps have the hardware's width, the project's constant for it is not the one that the parse saw.
+    shares = gpu_named(file.options.arch).wavefront > WARP and "native" not in file.context.warp_modes
+    is_split = split.splits_a_warp or shares
     sites = (split.first.node, split.second.node)
     return (
         split.is_sure and is_split and all(_surely_has(file.call_graph, each, split.effect) for each in sites)

@@ -57,8 +57,8 @@ _BY_SPREAD = {Spread.WARP: Value(WARP), Spread.LANE: Value(1), Spread.THREAD: Va
 class ThreadValues:
     """The values in one function. A row of a block is taken to hold whole warps."""
 
-    def __init__(self, function: Function, graph: CallGraph) -> None:
-        self._function, self._graph = function, graph
+    def __init__(self, function: Function, graph: CallGraph, warp_size: int) -> None:
+        self._function, self._graph, self._warp_size = function, graph, warp_size
         self._settled: dict[object, Value] = {}
         self._depth = 0
 
@@ -70,7 +70,7 @@ class ThreadValues:
         return self._settled[node]
 
     def _value(self, node: Node) -> Value:
-        if (number := WARP if node.name == "warpSize" else constant(node)) is not None:
+        if (number := self._warp_size if node.name == "warpSize" else constant(node)) is not None:
             return Value(BLOCK_SIZE, known=(number,) * BLOCK_SIZE)
         match node:
             case NameUse(children=[NameUse(name="threadIdx")]):

@@ -103,3 +103,10 @@ void stacks(double* out) {
   cudaDeviceSetLimit(cudaLimitStackSize, KIB(256));  // expect: GPU_LIMIT
   cudaDeviceSetLimit(cudaLimitMallocHeapSize, KIB(4096));
 }
+
+#define STAGED(bytes, row) plain<<<1, 256, bytes>>>(row)
+
+void through_a_macro(int* row) {
+  STAGED(KIB(32), row);
+  STAGED(KIB(65), row);  // expect: GPU_LIMIT
+}

@@ -1,4 +1,5 @@
 #include <hip/hip_runtime.h>
+#include "astport_compat/threads/off_stack.h"
 
 #define KIB(n) ((n) << 10)
 constexpr int kWords = 24 * 1024;
@@ -69,7 +70,7 @@ struct Heap {
 };
 
 __device__ double deepest(int at) {
-  Heap heap;  // expect: GPU_LIMIT
+  ASTPORT_OFF_STACK(heap, Heap);  // expect: GPU_LIMIT
   heap.keys[at] = 1;
   return heap.keys[0];
 }
@@ -82,7 +83,7 @@ __global__ void through_a_callee(double* out, int at) {
 
 template <class Item, int Count>
 __global__ void by_arguments(Item* out, int at) {
-  Item items[Count];  // expect: GPU_LIMIT
+  ASTPORT_OFF_STACK(items, Item[Count]);  // expect: GPU_LIMIT
   items[at] = 1;
   *out = items[0];
 }
@@ -102,4 +103,11 @@ void stacks(double* out) {
   hipDeviceSetLimit(hipLimitStackSize, KIB(64));
   hipDeviceSetLimit(hipLimitStackSize, KIB(256));  // expect: GPU_LIMIT
   hipDeviceSetLimit(hipLimitMallocHeapSize, KIB(4096));
+}
+
+#define STAGED(bytes, row) hipLaunchKernelGGL(plain, dim3(1), dim3(256), bytes, 0, row)
+
+void through_a_macro(int* row) {
+  STAGED(KIB(32), row);
+  STAGED(KIB(65), row);  // expect: GPU_LIMIT
 }
