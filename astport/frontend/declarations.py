@@ -28,7 +28,7 @@ from astport.frontend.libclang import (
 from astport.frontend.requests import FileText
 from astport.frontend.types import ALIASES, Types
 from astport.tree.nodes import DEVICE, GLOBAL, HOST, Declaration, Entity, Origin
-from astport.tree.types import UNKNOWN, TypeKind
+from astport.tree.types import UNKNOWN, Type, TypeKind
 
 _real_path = cache(os.path.realpath)
 _CONSTEXPR = re.compile(r"\bconst(?:expr|eval)\b")
@@ -101,6 +101,10 @@ class Declarations:
             cursor._tu = self.unit
             known = self._described[cursor.data[0]] = self._describe(cursor)
         return known
+
+    def retype(self, cursor: Cursor, kind: Type) -> None:
+        """Gives a variable, for the uses that follow, a type that says more than clang's."""
+        self._described[cursor.data[0]] = self.describe(cursor)._replace(type=kind)
 
     def _describe(self, cursor: Cursor) -> Declaration:
         entity, origin = _ENTITIES.get(cursor._kind_id, Entity.TYPE), self.origin(cursor)

@@ -6,6 +6,7 @@ import re
 
 from astport.frontend import launches, lists
 from astport.frontend.demands import DEMANDING_CALLS
+from astport.frontend.handles import given_to_function
 from astport.frontend.libclang import (
     WRITTEN,
     Cursor,
@@ -35,6 +36,7 @@ from astport.tree.nodes import (
     NameUse,
     Node,
     OperatorCall,
+    Origin,
     Role,
 )
 from astport.tree.types import UNKNOWN
@@ -61,6 +63,7 @@ _OPERATORS = ids(
     Kind.ARRAY_SUBSCRIPT_EXPR,
 )  # fmt: skip
 _OVERLOADS, _MEMBER = Kind.OVERLOADED_DECL_REF.value, Kind.MEMBER_REF_EXPR.value
+_BINDING = Kind.UNEXPOSED_DECL.value
 _VALUES = ids(Kind.VAR_DECL, Kind.PARM_DECL)
 _CALL = Kind.CALL_EXPR.value
 
@@ -113,7 +116,11 @@ class Expressions(Reader):
             name = words[-1].decode("latin-1") if words else ""
             self._called.add(name)
             return NameUse(span, span.end - len(name), self._context, kind, parts, name, None, role)
+        if len(parts) > 1:
+            self._list_asides(parts[1:])
         declaration = self._declarations.describe(target)
+        if target._kind_id == _BINDING and declaration.type.aliases:
+            kind = declaration.type.value
         anchor, name = self._spelling(cursor, declaration.name)
         node = NameUse(span, anchor[1], self._context, kind, parts[:1], name, declaration, role)
         if declaration.entity is Entity.FUNCTION:
@@ -205,6 +212,10 @@ class Expressions(Reader):
         if not isinstance(callee, NameUse) or callee not in self._callees:
             return self._make(Call, cursor, parts, name=callee.name if isinstance(callee, NameUse) else "")
         anchor, named = self._callees[callee]
+        if self._request.walked_whole and callee.declaration and callee.declaration.origin is Origin.PROJECT:
+            self._list_handles(
+                given_to_function(target, [each.type for each in parts[1:]], self._declarations)
+            )
         is_watched = callee.word.encode() in self._watch.names
         # Through a macro that is only another name for the callee, the arguments stand at the macro's use.
         if is_watched and word_at(written := self._places.anchor(named, WRITTEN)) in self._request.aliases:

@@ -8,11 +8,25 @@ from typing import Any
 
 from astport.frontend.declarations import Declarations, unversioned
 from astport.frontend.demands import Demands
+from astport.frontend.handles import Given
 from astport.frontend.libclang import WRITTEN, Cursor, Kind, children, ids, overloads, referenced
 from astport.frontend.places import Anchor, Places, word_at
 from astport.frontend.requests import UnitRequest, Watch
 from astport.model import Span
-from astport.tree.nodes import Block, Context, Function, N, NameUse, Node, Role
+from astport.tree.nodes import (
+    Aside,
+    Block,
+    Call,
+    Context,
+    Conversion,
+    Function,
+    HandleParameter,
+    N,
+    NameUse,
+    Node,
+    OperatorCall,
+    Role,
+)
 from astport.tree.types import UNKNOWN
 
 DECLARATIONS = frozenset(kind.value for kind in Kind if kind.is_declaration())
@@ -61,6 +75,21 @@ class Reader:
         if file := anchor[0]:
             self.listed[file.path].append(node)
         return node
+
+    def _list_asides(self, parts: Iterable[Node]) -> None:
+        for each in parts if self._request.walked_whole else ():
+            if each.children and isinstance(each, Block | Call | Conversion | OperatorCall):
+                aside = Aside(each.span, each.span.start, self._context, children=(each,))
+                self._list_at((self._places.file, 0), aside)
+
+    def _list_handles(self, given: Iterable[Given]) -> None:
+        for template, position, handle in given:
+            anchor, name = self._places.anchor(template), self._declarations.describe(template).name
+            span = Span(anchor[1], anchor[1])
+            node = HandleParameter(
+                span, anchor[1], self._context, name=name, position=position, handle=handle
+            )
+            self._list_at(anchor, node)
 
     def _other(self, cursor: Cursor) -> Node:
         return self._make(Block, cursor, self._parts(cursor))

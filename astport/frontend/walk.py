@@ -14,6 +14,7 @@ from astport.frontend.declarations import (
 )
 from astport.frontend.entry import Entry
 from astport.frontend.expressions import Expressions
+from astport.frontend.handles import deduce_from, given_to_class, is_element
 from astport.frontend.libclang import (
     NAMESPACES,
     SPELLED,
@@ -85,7 +86,10 @@ class Walk(Entry, Expressions):
     def _loop(self, cursor: Cursor) -> Node:
         """libclang leaves out the clauses that are missing, so the condition is known by its type."""
         cursors = children(cursor)
-        parts = tuple(map(self._statement_node, cursors))
+        parts = tuple(map(self._statement_node, cursors[:-1]))
+        if self._request.walked_whole and cursor._kind_id == Kind.CXX_FOR_RANGE_STMT.value and len(parts) > 1:
+            deduce_from(parts[-1], cursors[-3], self._declarations)
+        parts += (self._statement_node(cursors[-1]),)
         body = parts[0 if cursor._kind_id == Kind.DO_STMT.value else -1]
         clauses = [
             (part, self._types.of(each))
@@ -108,7 +112,7 @@ class Walk(Entry, Expressions):
 
     def _other_declaration(self, cursor: Cursor) -> None:
         self._declared(cursor)
-        self._parts(cursor)
+        self._list_asides(self._parts(cursor))
 
     def _asm(self, cursor: Cursor) -> Node:
         span, anchor = self._places.span(cursor), self._places.anchor(cursor)
@@ -136,6 +140,11 @@ class Walk(Entry, Expressions):
         # The other parts are array bounds and template arguments.
         is_field = cursor._kind_id == Kind.FIELD_DECL.value and declaration.type.kind is not TypeKind.ARRAY
         value = parts[-1:] if is_listed or is_field or variable_initialiser(cursor).data[1] else ()
+        if self._request.walked_whole:
+            self._list_asides(parts[: len(parts) - len(value)])
+            self._list_handles(given_to_class(cursor, declaration.type, self._declarations))
+            if value and is_element(value[0]):
+                deduce_from(value[0], cursor, self._declarations)
         anchor = self._places.anchor(cursor)
         span, kind = self._places.span(cursor), declaration.type
         node = Variable(

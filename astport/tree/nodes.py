@@ -218,6 +218,19 @@ class Specialisation(Node):
 
 
 @node_class
+class HandleParameter(Node):
+    """A template's parameter that some use binds to a handle. It has the template's name and anchor."""
+
+    position: int = 0
+    handle: str = ""
+
+
+@node_class
+class Aside(Node):
+    """An expression that is no operand and no initial value, such as a template argument. It is the child."""
+
+
+@node_class
 class Block(Node):
     """Statements in order, or any other construct whose parts need no names."""
 

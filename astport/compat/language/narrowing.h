@@ -11,8 +11,10 @@ template <class From>
 struct narrowed {
   From value;
 
-  template <class To, class = typename std::enable_if<std::is_scalar<To>::value &&
-                                                      std::is_convertible<From, To>::value>::type>
+  // A half is the one class that it becomes. Any other may have a constructor that takes the value.
+  template <class To, class = typename std::enable_if<
+                          (std::is_scalar<To>::value || std::is_convertible<To, float>::value) &&
+                          std::is_convertible<From, To>::value>::type>
   constexpr operator To() const {
     return static_cast<To>(value);
   }

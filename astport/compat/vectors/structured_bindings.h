@@ -1,11 +1,14 @@
-// Lets `auto [x, y] = v;` take a vector apart. HIP keeps the components in a union, which forbids that.
+// Lets `auto [x, y] = v;` take a vector apart. Before ROCm 7 the components are in a union, which forbids that.
 #ifndef ASTPORT_VECTOR_BINDINGS_H
 #define ASTPORT_VECTOR_BINDINGS_H
 
 #include <hip/hip_runtime.h>
+#include <hip/hip_version.h>
 
 #include <cstddef>
 #include <utility>
+
+#if HIP_VERSION_MAJOR < 7
 
 namespace std {
 template <class Type, unsigned Rank>
@@ -31,4 +34,5 @@ __host__ __device__ Type&& get(HIP_vector_type<Type, Rank>&& vector) {
   return std::move(get<Component>(vector));
 }
 
+#endif  // HIP_VERSION_MAJOR < 7
 #endif  // ASTPORT_VECTOR_BINDINGS_H

@@ -28,6 +28,9 @@ extern const __device__ dim3 blockDim, gridDim;
 #undef __managed__
 #define __managed__ __device__
 
+// clang's wrappers have it under another name.
+__device__ int __signbit(double);
+
 // nvcc has these on the host too.
 #define ASTPORT_MIN_MAX(Result, A, B) \
   __host__ Result min(A, B);          \

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from astport.model import Finding, Fix, codes, insert
+from astport.model import Finding, Fix, codes, insert, replace
 from astport.passes.base import Instances, Pass, Token, visits
 from astport.passes.file import File
 from astport.passes.language.preference import HEADER, prefer
 from astport.target.behaviour import BEHAVIOUR, HALVES
-from astport.tree.nodes import Entity, Function
+from astport.text import is_identifier
+from astport.tree.nodes import Function, NameUse
+from astport.tree.reader import KEYWORDS
 
 _DATA = BEHAVIOUR["clashes"]
 _ATOMICS = [name + scope for name in _DATA["atomics"] for scope in ("", "_system")]
@@ -67,26 +69,61 @@ def allow_math_overloads(file: File, function: Function) -> Iterator[Fix]:
 
 @visits(Token, *_DATA["leaked-macros"])
 def undefine_leaked_macro(file: File, token: Token) -> Iterator[Fix]:
-    if file.is_cuda and not any(name.encode() in file.macros.by_name for name in _DATA["leaked-macros"]):
+    """Also for a project's macro of that name, which `#ifndef` would leave with HIP's value."""
+    if file.is_cuda:
         yield Fix(f"HIP defines `{token.name}` as a macro", (), ("runtime/undefine_macros.h",))
 
 
+@visits(NameUse, *_DATA["leaked-types"])
+def watch_leaked_types(file: File, use: NameUse) -> Iterator[Fix]:
+    """The subscription alone matters: it makes the parse say which of these names are the project's."""
+    yield from ()
+
+
 @visits(Token, *_DATA["leaked-types"])
-def report_leaked_type(file: File, token: Token) -> Iterator[Finding]:
-    own = file.tree.scopes.by_offset.get(token.at)
-    if not (file.is_cuda and own and own.is_global and own.name == token.name):
+def rename_own_global(file: File, token: Token) -> Iterator[Fix | Finding]:
+    """HIP's `texture` cannot be hidden, so a project's global of that name becomes `own_texture`."""
+    if (token.name, True) not in file.context.declared or not file.source.is_compiled(token.index):
         return
-    builtin = _DATA["leaked-types"][token.name]
-    may_be_same = builtin and (
-        own.type.name == builtin or not file.is_known(own.type) or own.type.is_dependent
+    builtin, own = _DATA["leaked-types"][token.name], dict(file.context.types).get(token.name)
+    may_be_same = builtin and own and (own.name == builtin or not file.is_known(own) or own.is_dependent)
+    if may_be_same or not _means_global(file, token):
+        return
+    reason, new = f"HIP declares a global `{token.name}` too", f"own_{token.name}".encode()
+    if new not in file.source.index:
+        yield Fix(reason, (replace(token.span, new),))
+    else:
+        yield file.source.finding(codes.NAME_COLLISION, token.span, token.name, reason, "Rename yours.")
+
+
+def _means_global(file: File, token: Token) -> bool:
+    """A constructor or a destructor has the name of its class."""
+    name, source = token.name, file.source
+    meant = [
+        each.declaration for each in file.tree.at(NameUse, token.at) if each.is_typed and each.declaration
+    ]
+    if not meant and source.before(token.index) not in (b".", b"->"):
+        declaration = file.tree.scopes.by_offset.get(token.at) or file.tree.scopes.lookup(name, token.at)
+        scope = source.words[token.index - 2] if source.before(token.index) == b"::" else b""
+        is_qualified = is_identifier(scope) and scope not in (name.encode(), *KEYWORDS)
+        if declaration is None or is_qualified:
+            return not is_qualified
+        meant = [declaration]
+    return any(
+        (each.is_global and each.name == name) or each.name in (f"{name}::{name}", f"{name}::~{name}")
+        for each in meant
     )
-    if own.entity is not Entity.MACRO and not (own.entity is Entity.TYPE and may_be_same):
-        message = f"HIP's runtime header declares a global `{token.name}` too"
-        yield file.source.finding(codes.NAME_COLLISION, token.span, token.name, message, "Rename yours.")
 
 
 PASS = Pass(
     "clashes",
     "Keeps a project's own functions and names apart from HIP's",
-    (prefer_own, prefer_own_template, allow_math_overloads, undefine_leaked_macro, report_leaked_type),
+    (
+        prefer_own,
+        prefer_own_template,
+        allow_math_overloads,
+        undefine_leaked_macro,
+        watch_leaked_types,
+        rename_own_global,
+    ),
 )

@@ -26,7 +26,7 @@ from astport.tree.nodes import (
 )
 from astport.tree.types import Type, TypeKind
 
-_ADDED = (b"ASTPORT_ANY_SCALAR", b"ASTPORT_OPERATOR")
+_ADDED = (b"ASTPORT_ANY_SCALAR", b"ASTPORT_PROMOTED_SCALAR", b"ASTPORT_OPERATOR")
 _ARITHMETIC = ("+", "-", "*", "/", "%", "^", "|", "&", "<<", ">>")
 _COMPOUND = tuple(symbol + "=" for symbol in _ARITHMETIC)
 _BINARY = (*_ARITHMETIC, *_COMPOUND, "==", "!=")
@@ -61,9 +61,13 @@ def let_operator_win(file: File, function: Function) -> Iterator[Fix | Finding]:
     if any(map(_ties, instances)):
         yield from prefer(file, function, "HIP has this operator too")
     forms = [_with_scalar(each) for each in instances]
-    # Among overloads for several scalars, CUDA too accepts little but an exact match.
-    if written and all(each and len(_scalars(file)[each]) == 1 for each in forms):
-        yield from _accept_any_scalar(file, written, instances)
+    if not written or not all(forms):
+        return
+    # Among overloads for several scalars, CUDA too accepts only an exact match or a promotion.
+    if all(each and len(_scalars(file)[each]) == 1 for each in forms):
+        yield from _accept_scalars(file, written, instances, "ANY")
+    elif all(any(one.name in ("int", "double") for one in _operands(each)) for each in instances):
+        yield from _accept_scalars(file, written, instances, "PROMOTED")
 
 
 def _takes_any_type(function: Function) -> bool:
@@ -115,7 +119,9 @@ def _takes_more(file: File, written: Function) -> bool:
     return file.text(written.span).endswith((b"}", b";")) and not following.startswith(_ADDED)
 
 
-def _accept_any_scalar(file: File, written: Function, instances: Sequence[Function]) -> Iterator[Fix]:
+def _accept_scalars(
+    file: File, written: Function, instances: Sequence[Function], which: str
+) -> Iterator[Fix]:
     """HIP's templates take any scalar, so they would win `v + 1` from `operator+(float2, float)`."""
     sides = {_operands(each)[0].is_number for each in instances}
     if (
@@ -131,7 +137,7 @@ def _accept_any_scalar(file: File, written: Function, instances: Sequence[Functi
         VECTORS[vector.name].element == scalar.name and _is_element_wise(written, VECTORS[vector.name].rank)
         for vector, scalar in pairs
     ):
-        macro = "ASTPORT_ANY_SCALAR_LEFT" if is_scalar_first else "ASTPORT_ANY_SCALAR_RIGHT"
+        macro = f"ASTPORT_{which}_SCALAR_{'LEFT' if is_scalar_first else 'RIGHT'}"
         symbol = (
             file.text(Span(written.at + len("operator"), written.name_span.end)).decode("latin-1").strip()
         )

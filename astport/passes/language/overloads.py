@@ -39,6 +39,15 @@ def _is_the_same_in_hip(file: File, call: Call) -> bool:
     return names == {"int"} or (len(names) == 1 and call.context.is_device_only)
 
 
+@visits(NameUse, "std::min", "std::max", instances=Instances.OPTIONAL, is_site=False)
+def keep_standard_min_max(file: File, use: NameUse) -> Iterator[Fix]:
+    """HIP's template would win on the device. It takes values, so a lambda would capture less there."""
+    written = file.tree.syntax(use)
+    is_global = written and written.name == use.word and written.role is Role.USE
+    if use.is_typed and use.context.on_device and is_global and not file.is_generic(use):
+        yield Fix(f"HIP has a template `{use.word}` for the device", (insert(use.at, b"std::"),))
+
+
 @visits(Function, "min", "max", instances=Instances.FIRST)
 def prefer_own_min_max(file: File, function: Function) -> Iterator[Fix]:
     """HIP has `template <class T> __device__ T min(T, T)`. A project's own must differ from it, and win."""
@@ -105,5 +114,12 @@ def choose_c_function(file: File, use: NameUse) -> Iterator[Fix]:
 PASS = Pass(
     "overloads",
     "Keeps nvcc's `min` and `max`, and a project's vector operators",
-    (add_min_max, prefer_own_min_max, add_host_math, let_operator_win, choose_c_function),
+    (
+        add_min_max,
+        keep_standard_min_max,
+        prefer_own_min_max,
+        add_host_math,
+        let_operator_win,
+        choose_c_function,
+    ),
 )

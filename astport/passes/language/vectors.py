@@ -28,7 +28,7 @@ def complete_list(file: File, braces: InitList) -> Iterator[Output]:
     if written is None:
         yield _hidden(file, span)
         return
-    if not written.slots:
+    if not written.slots or (not any(runs for _, runs in forms) and _fills_the_first(file, written)):
         return
     if len(written.slots) == 1 and isinstance(zero := written.children[0], Literal) and zero.value == 0:
         yield Fix(_REASON, (Edit(span.end, written.span.end - 1, b""),))
@@ -47,6 +47,17 @@ def complete_list(file: File, braces: InitList) -> Iterator[Output]:
         yield Fix(_REASON, tuple(_through_helper(file, written)), ("vectors/braced.h",))
     else:
         yield _hidden(file, span)
+
+
+def _fills_the_first(file: File, written: InitList) -> bool:
+    """Whether this is `V v{x}`, which leaves the other components zero from ROCm 7 on."""
+    is_one_value = len(written.slots) == 1 and not (
+        any(written.designators) or file.hides_commas(written.slots[0])
+    )
+    is_expanded = file.source.words[file.source.token_at(written.slots[0].end)] == b"..."
+    return (
+        is_one_value and not is_expanded and _is_direct(file, written) and not has_union_vectors(file.catalog)
+    )
 
 
 def _hidden(file: File, span: Span) -> Finding:
@@ -195,7 +206,7 @@ def wrap_index(file: File, use: NameUse) -> Iterator[Fix]:
 
 @visits(Variable, instances=Instances.MAY_DIFFER)
 def allow_bindings(file: File, variable: Variable) -> Iterator[Fix]:
-    if variable.is_binding:
+    if variable.is_binding and has_union_vectors(file.catalog):
         kind = variable.type.value
         may_be_vector = kind.is_dependent and not variable.is_typed and file.has_type(VECTORS)
         if kind.name in VECTORS or may_be_vector:

@@ -9,12 +9,15 @@ from typing import NamedTuple
 from astport.model import Fix, codes, wrap
 from astport.passes.base import Instances, Output, Pass, visits
 from astport.passes.file import File
+from astport.passes.libraries.generic_addresses import cast_in_template
 from astport.target.behaviour import HANDLES
 from astport.target.catalog import Kind
 from astport.target.target import Target
 from astport.tree.nodes import (
     ASSIGNMENTS,
     COMPARISONS,
+    Aside,
+    Block,
     Call,
     Conversion,
     Function,
@@ -56,6 +59,11 @@ def cast_in_function(file: File, function: Function) -> Iterator[Output]:
 def cast_in_initialiser(file: File, variable: Variable) -> Iterator[Output]:
     if file.context.is_walked_whole and variable.children:
         yield from _casts(file, variable, UNKNOWN)
+
+
+@visits(Aside, instances=Instances.BODIES)
+def cast_in_aside(file: File, aside: Aside) -> Iterator[Output]:
+    yield from _casts(file, aside, UNKNOWN)
 
 
 def _casts(file: File, node: Node, result: Type) -> Iterator[Output]:
@@ -153,6 +161,8 @@ def _of_call(file: File, call: Call | OperatorCall) -> Iterator[Need]:
     for argument, parameter in zip(arguments, parameters, strict=False):
         if _computes_with_integers(call) and parameter.kind is TypeKind.INTEGER:
             yield from _as_integers(argument)
+        elif parameter.kind is TypeKind.REFERENCE and not parameter.value.is_const and _handle_of(argument):
+            continue  # a forwarding reference, which keeps no sign of being a template's
         elif parameter.pointee and (handle := _slot(parameter.pointee)) in HANDLES:
             if argument.type.pointee and _slot(argument.type.pointee) == _NUMBER:
                 yield Need(argument, Cast.TO_POINTER, handle)
@@ -193,6 +203,9 @@ def _handle_of(value: Node) -> str:
     """The handle's type, if this expression is a pointer in the port."""
     if value.type.value.kind is not TypeKind.INTEGER:
         return ""
+    match value:
+        case Block(children=[Block(children=[*_, last])]):  # a statement expression
+            return _handle_of(last)
     if isinstance(value, OperatorCall) and value.declaration is None:
         if value.name == "?":
             handles = [_handle_of(each) for each in value.children[1:] if not _is_zero(each)]
@@ -238,6 +251,6 @@ def _handle_words(target: Target) -> Iterator[str]:
 PASS = Pass(
     "addresses",
     "Adds casts where CUdeviceptr and its kin are used as integers",
-    (cast_in_function, cast_in_initialiser),
+    (cast_in_function, cast_in_initialiser, cast_in_aside, cast_in_template),
     walks_all_for=_handle_words,
 )

@@ -15,6 +15,10 @@ BOTH Complex operator~(Complex a) { return {a.x, -a.y}; }
 BOTH Complex& operator++(Complex& a) { return a = a + 1; }
 template <class Scalar> BOTH void operator-=(Complex& a, Scalar real) { a.x -= real; }
 
+// A `short` goes to the first, and a `float` to the second.
+BOTH double2 operator-(double2 a, int) { return {a.x, 1}; }
+BOTH double2 operator-(double2 a, double) { return {a.x, 2}; }
+
 namespace geometry {
 BOTH float operator*(const float3& a, const float3& b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
 BOTH float length_squared(const float3 a) { return a * a; }
@@ -50,6 +54,7 @@ BOTH bool holds() {
   z += 1;
   z -= 2.0;
   ++z;
+  if ((double2{0, 0} - short(5)).y != 1 || (double2{0, 0} - 5.f).y != 2) return false;
   return is(z, -2, 1) && is(squared(i), -1, 0) && is(i + 1, 1, 1) && is(2.0 - i, 2, -1) && is(~i, 0, -1) &&
          geometry::length_squared(make_float3(1, 2, 2) * 2) == 36 && (pair / pair).y == 0 && (pair + 1u).y == 0;
 }

@@ -1,6 +1,5 @@
 #include <hip/hip_runtime.h>
 #include "astport_compat/vectors/builtin_index.h"
-#include "astport_compat/vectors/structured_bindings.h"
 #include <cstdio>
 
 __global__ void kernel(int* out) {

@@ -15,7 +15,7 @@ template <class T, int N> __device__ float cleared() {
 __device__ float4 origin() { return {1, 2, 0, 0}; }
 
 __global__ void check(bool* ok) {
-  const float4 zero = CLEARED, first{5.f, 0, 0, 0}, copy{first}, whole = {1, 2, 3, 4};
+  const float4 zero = CLEARED, first{5.f}, copy{first}, whole = {1, 2, 3, 4};
   const float3 named = {1, 0, 3};
   const hipFloatComplex real = {2, 0};
   const int1 single = int1{7};

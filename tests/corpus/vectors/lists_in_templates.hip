@@ -4,7 +4,7 @@
 
 template <typename Vector>
 __device__ Vector along_x(float length) {
-  Vector result{astport::braced<decltype(result)>(length)};
+  Vector result{length};
   return result;
 }
 

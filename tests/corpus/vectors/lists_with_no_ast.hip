@@ -6,7 +6,7 @@
 
 typedef float4 colour;
 struct Range { uint3 low; dim3 size; };
-#define ONLY_X(T, x) astport::braced<T>(x)
+#define ONLY_X(T, x) T{x}
 
 template <class V> __host__ __device__ V along(float x) { return astport::braced<V>(x); }
 template <class V> __host__ __device__ float last(V v) { return v.y; }

@@ -1,0 +1,91 @@
+"""Follows handles such as CUdeviceptr into templates and out of them, where clang forgets the typedef."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from astport.frontend.declarations import Declarations, is_specialisation
+from astport.frontend.libclang import Cursor, Kind, children, cindex, lib
+from astport.target.behaviour import HANDLES
+from astport.tree.nodes import Call, InitList, NameUse, Node, OperatorCall, walk
+from astport.tree.types import Type, TypeKind
+
+Given = tuple[Cursor, int, str]  # a template, the position of its parameter, and the handle
+
+
+def given_to_function(
+    callee: Cursor, arguments: Sequence[Type], declarations: Declarations
+) -> Iterator[Given]:
+    handles = [each.value.named(HANDLES) for each in arguments]
+    if not any(handles) or not is_specialisation(callee):
+        return
+    template, result = _template_of(callee), declarations.types.of(callee).inner
+    # The caller of a template that returns its argument's type passes it integers.
+    if result and result.is_substituted and declarations.describe(callee).is_global:
+        return
+    parameters = (each for each in children(template) if each._kind_id == Kind.PARM_DECL.value)
+    for parameter, handle in zip(parameters, handles, strict=False):
+        kind = declarations.types.of(parameter).value
+        if handle and kind.kind is TypeKind.PARAMETER:
+            yield template, kind.size, handle
+
+
+def given_to_class(variable: Cursor, kind: Type, declarations: Declarations) -> Iterator[Given]:
+    if not any(each.named(HANDLES) for each in (kind.pointee or kind.value).arguments):
+        return
+    record = variable.type if kind.kind is TypeKind.RECORD else variable.type.get_pointee()
+    for position in range(record.get_num_template_arguments()):
+        if handle := declarations.types.describe(record.get_template_argument_type(position)).named(HANDLES):
+            yield _template_of(record.get_canonical().get_declaration()), position, handle
+
+
+def deduce_from(source: Node, variable: Cursor, declarations: Declarations) -> None:
+    """Gives an `auto` variable, or its bindings, the handle that its range or its value holds."""
+    deduced = variable.type.get_pointee() if declarations.types.of(variable).inner else variable.type
+    if deduced.kind != cindex.TypeKind.AUTO:
+        return
+    kinds = [each.type.value for each in (source.children if isinstance(source, InitList) else ())]
+    kinds += (inner for each in walk(source) for part in each.type.value.parts() for inner in _elements(part))
+    handle = next((each for each in kinds if each.named(HANDLES)), None)
+    if handle is None or any(
+        each.name == handle.name and not (each.named(HANDLES) or each.is_substituted)
+        for each in source.type.value.arguments
+    ):
+        return
+    bindings = [each for each in children(variable) if each._kind_id == Kind.UNEXPOSED_DECL.value]
+    for each in bindings or [variable]:
+        kind = declarations.describe(each).type.value
+        if kind.kind is TypeKind.RECORD and any(part.name == handle.name for part in kind.parts()):
+            declarations.retype(each, kind._replace(arguments=(*kind.arguments, handle)))
+        elif kind.name == handle.name and not (
+            bindings and not declarations.types.of(variable).value.arguments
+        ):
+            declarations.retype(each, kind._replace(aliases=handle.aliases))
+
+
+def is_element(value: Node) -> bool:
+    """Whether a value comes out of a container as it is, or is a record."""
+    if value.type.value.kind is TypeKind.RECORD:
+        return True
+    is_member = (
+        isinstance(value, Call | OperatorCall | NameUse)
+        and value.declaration
+        and not value.declaration.is_global
+    )
+    return bool(is_member and value.type.value.is_substituted)
+
+
+def _elements(kind: Type) -> tuple[Type, ...]:
+    return (
+        (kind.inner,)
+        if kind.inner and kind.kind is TypeKind.ARRAY
+        else kind.arguments
+        if kind.kind is TypeKind.RECORD
+        else ()
+    )
+
+
+def _template_of(instance: Cursor) -> Cursor:
+    template = lib.clang_getSpecializedCursorTemplate(instance)
+    template._tu = instance._tu
+    return template
