@@ -81,6 +81,8 @@ class FileContext(NamedTuple):
     compat_folder: str = "astport_compat"  # as the file's port reaches it
     project_includes: tuple[bytes, ...] = ()  # the names in its #includes that are the project's files
     macros: tuple[Definition, ...] = ()  # those that it uses, directly or through others
+    given_macros: tuple[bytes, ...] = ()  # its commands' macros whose names HIP's headers use as words
+    defined_macros: tuple[bytes, ...] = ()  # the same, of the macros that its units' files define
     constants: tuple[Definition, ...] = ()  # those and its global constants, in units of the native width
     namespace_aliases: tuple[tuple[str, str], ...] = ()
     types: tuple[tuple[str, Type], ...] = ()  # the project's records and typedefs

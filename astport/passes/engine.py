@@ -13,6 +13,8 @@ from typing import NamedTuple
 
 from astport.model import Finding, Fix, Severity, Span, Usage, codes
 from astport.passes.file import File
+from astport.passes.language import clashes
+from astport.passes.language.shields import shield_includes
 from astport.passes.naming import profile
 from astport.passes.preprocessor import fallbacks, guards, includes
 from astport.passes.registry import chosen_passes
@@ -65,6 +67,7 @@ def translate(file: File) -> FileTranslation:
     if includes.PASS in passes and not file.context.is_fragment:
         kept, late_losses = settle(source, [*kept, *includes.add_needed(file, kept)])
         losses += late_losses
+        kept += shield_includes(file, kept) if clashes.PASS in passes else ()
     reported = markers.unignored(source, [*dict.fromkeys(findings), *losses, *notes])
     return FileTranslation(
         fixes=tuple(fix for fix in kept if fix.edits),

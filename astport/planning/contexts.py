@@ -18,6 +18,7 @@ from astport.analysis.units import Unit, newest_cuda
 from astport.model import display
 from astport.model.closure import reachable
 from astport.passes.context import FileContext
+from astport.passes.language.shields import header_words
 from astport.passes.pasting import Piece, pastes_in, respell
 from astport.planning.included_headers import DriverHeader, lacks_implicit_header
 from astport.planning.layout import Layout
@@ -106,6 +107,20 @@ class FileContexts:
             compat_folder=os.path.relpath(self._layout.compat_folder(path), output_folder),
             project_includes=_sorted(self._project_includes[path]),
             macros=macros,
+            given_macros=_sorted(
+                header_words().intersection(
+                    macro_name(flag)
+                    for unit in units
+                    for flag in unit.command.macros
+                    if flag.startswith("-D")
+                )
+            ),
+            defined_macros=_sorted(
+                name
+                for each in scans
+                for name in each.macros.keys() & header_words()
+                if any(definition.parameters is None for definition in each.macros[name])
+            ),
             constants=_behind(words, [table for each in scans for table in (each.constants, each.macros)])
             if is_native
             else (),
