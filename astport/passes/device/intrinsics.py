@@ -7,6 +7,7 @@ from itertools import chain
 
 from astport.model import Fix
 from astport.passes.base import Claim, Instances, Output, Pass, visits
+from astport.passes.device.float_casts import clamp_negatives
 from astport.passes.device.half_conversions import clamp_in_braces, detour_cast, is_mended, keep_raw_bits
 from astport.passes.file import File
 from astport.target.behaviour import BEHAVIOUR, HALVES
@@ -97,6 +98,7 @@ PASS = Pass(
     "Adds the overloads and conversions that HIP lacks or gets wrong",
     (
         detour_cast,
+        clamp_negatives,
         clamp_in_braces,
         keep_raw_bits,
         mend_device_math,
