@@ -63,6 +63,7 @@ class FileContext(NamedTuple):
     languages: tuple[str, ...] = ("cuda",)
     sms: tuple[int, ...] = (80,)  # each unit's highest architecture
     cuda_version: int = 12000
+    standards: tuple[int, ...] = (17,)  # of C++, in its units
     has_driver_header: bool | None = True  # whether its units include cuda.h; None if only some may
     marks_driver_header: bool = (
         False  # one of its units reaches a test for cuda.h that others answer otherwise

@@ -103,6 +103,12 @@ class File:
     def word_span(self, offset: int) -> Span:
         return self.source.span(self.source.token_at(offset))
 
+    def name_span(self, written: NameUse) -> Span:
+        """A name with its qualifiers, less a leading `::` and any template arguments."""
+        first = self.source.token_at(written.span.start)
+        first += self.source.words[first] == b"::"
+        return Span(self.source.starts[first], self.word_span(written.at).end)
+
     def is_first(self, *key: Hashable) -> bool:
         """Whether this is the first call with this key, for a finding that is due once."""
         return key not in self._seen and not self._seen.add(key)  # type: ignore[func-returns-value]

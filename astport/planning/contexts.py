@@ -24,6 +24,7 @@ from astport.planning.included_headers import DriverHeader, lacks_implicit_heade
 from astport.planning.layout import Layout
 from astport.planning.modes import WarpWidths
 from astport.target.behaviour import BEHAVIOUR
+from astport.target.requirements import standard_of
 from astport.text import Source
 from astport.text.macros import Definition, Macros
 from astport.tree.types import Type, TypeKind
@@ -83,6 +84,7 @@ class FileContexts:
             languages=_sorted(unit.command.language for unit in units),
             sms=_sorted(unit.command.sm for unit in cuda_units or units),
             cuda_version=newest_cuda(units),
+            standards=_sorted(standard_of(unit.command.dialect) for unit in units),
             has_driver_header=self._drivers.is_included(path),
             marks_driver_header=self._drivers.marks_includes(path),
             marks_driver_at_top=self._drivers.marks_top(path),

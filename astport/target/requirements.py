@@ -29,6 +29,12 @@ def least_standard(catalog: Catalog, headers: Collection[str]) -> int:
     return max((row["standard"] for row in rows if _has_any(headers, row["headers"])), default=0)
 
 
+def standard_of(dialect: Sequence[str]) -> int:
+    """The C++ standard that these flags choose, such as 17, the default. 20 stands for later ones too."""
+    years = [flag.partition("++")[2] for flag in dialect if "++" in flag] or ["17"]
+    return _YEARS.get(years[-1], 17 if years[-1][:1] == "1" else 20)
+
+
 def with_standard(dialect: Sequence[str], least: int) -> tuple[str, ...]:
     """The flags with an older `-std` raised to `least`. Without one, clang takes C++17."""
 
