@@ -1,3 +1,4 @@
+// options: rocm="6.4"
 #include <cublas.h>
 #include <cuda.h>
 #include <cudnn.h>
@@ -18,7 +19,7 @@ void callback(CUfunction kernel, CUoccupancyB2DSize shared, int* size) {  // exp
 
 #define CALL(function, ...) function(__VA_ARGS__)
 
-void hidden(cublasHandle_t blas, const float* values, __half* halves) {
-  CALL(cublasSscal, blas, 1, values, nullptr, 1);
-  CALL(cublasHgemm, blas, CUBLAS_OP_N, CUBLAS_OP_N, 1, 1, 1, halves, halves, 1, halves, 1, halves, halves, 1);  // expect: SIGNATURE_DIFFERS
+void hidden(CUdeviceptr device, const void* constant, void* writable) {
+  CALL(cuMemcpyHtoD, device, writable, 4);
+  CALL(cuMemcpyHtoD, device, constant, 4);  // expect: SIGNATURE_DIFFERS
 }

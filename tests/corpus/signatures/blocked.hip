@@ -1,8 +1,7 @@
-#include <hip/hip_fp16.h>
+// options: rocm="6.4"
 #include <hipblas/hipblas.h>
 #include <hip/hip_runtime.h>
 #include <miopen/miopen.h>
-#include "astport_compat/libraries/blas_half_pointers.h"
 
 void softmax(miopenHandle_t handle, miopenTensorDescriptor_t shape, const float* one, float* data) {
   miopenSetStream(handle, nullptr);
@@ -20,7 +19,7 @@ void callback(hipFunction_t kernel, CUoccupancyB2DSize shared, int* size) {  // 
 
 #define CALL(function, ...) function(__VA_ARGS__)
 
-void hidden(hipblasHandle_t blas, const float* values, __half* halves) {
-  CALL(hipblasSscal, blas, 1, values, nullptr, 1);
-  CALL(ASTPORT_TAKING_HALVES(hipblasHgemm), blas, HIPBLAS_OP_N, HIPBLAS_OP_N, 1, 1, 1, halves, halves, 1, halves, 1, halves, halves, 1);  // expect: SIGNATURE_DIFFERS
+void hidden(hipDeviceptr_t device, const void* constant, void* writable) {
+  CALL(hipMemcpyHtoD, device, writable, 4);
+  CALL(hipMemcpyHtoD, device, constant, 4);  // expect: SIGNATURE_DIFFERS
 }
