@@ -8,6 +8,13 @@
 #undef MASK1
 #undef MASK2
 #undef HW_ID
+#undef HW_ID_CU_ID_OFFSET
+#undef HW_ID_CU_ID_SIZE
+#undef HW_ID_SE_ID_OFFSET
+#undef HW_ID_SE_ID_SIZE
+#undef XCC_ID
+#undef GENERIC_GRID_LAUNCH
+#undef USE_PEER_NON_UNIFIED
 #endif
 
 #endif  // ASTPORT_LEAKED_MACROS_H
