@@ -32,10 +32,10 @@ __global__ void check(int* right) {
   const int thread = threadIdx.y * blockDim.x + threadIdx.x, warp = thread / warpSize, lane = thread & 31;
   const float sum = cuda_utils::BlockReduceSum<float, cuda_utils::Block2D>(thread, sums);
   const int most = at::native::cuda_utils::WarpReduceMax(thread), first = WARP_SHFL(thread, 0);
-  const unsigned odd = WARP_BALLOT(lane % 2 && warp == 1);
+  const int below = __popc(WARP_BALLOT(lane % 2 && warp == 1) & at::cuda::getLaneMaskLt());
   const bool is_paired = WARP_SHFL_XOR(thread, 16) == __shfl_xor_sync(~0u, thread, 16);
-  atomicAdd(right, (thread || sum == 4560) && (lane || most == thread + 31) && first == 32 * warp && is_paired &&
-                   __popc(odd & at::cuda::getLaneMaskLt()) == (warp == 1 ? at::cuda::getLaneId() / 2 : 0));
+  atomicAdd(right, (thread || sum == 4560) && (lane || most == thread + 31) && first == 32 * warp &&
+                   is_paired && below == (warp == 1 ? at::cuda::getLaneId() / 2 : 0));
 }
 }
 

@@ -1,4 +1,7 @@
+import subprocess
+
 import pytest
+from support.hip import CLANG, ROCM, needs_hip, simulate
 
 import astport
 
@@ -118,12 +121,20 @@ def test_forcing_32_lanes_on_such_a_unit_is_reported(tmp_path):
     assert [(finding.code, finding.line) for finding in plan.findings] == [("MIXED_WARP_WIDTHS", 3)]
 
 
-def test_c_code_gets_a_finding_and_no_cxx(tmp_path):
+@needs_hip
+def test_c_code_reads_32_too(tmp_path):
     source = tmp_path / "host.c"
-    source.write_text("#include <cuda_runtime.h>\nint f(struct cudaDeviceProp* p) { return p->warpSize; }\n")
-    plan = astport.plan(source, out=tmp_path / "out")
-    assert [finding.code for finding in plan.findings] == ["MIXED_WARP_WIDTHS"]
-    assert b"astport::" not in plan.files[0].ported
+    source.write_text(
+        "#include <stdio.h>\n#include <cuda_runtime.h>\n"
+        "int main(void) {\n  struct cudaDeviceProp p;\n  int asked = 0;\n  cudaGetDeviceProperties(&p, 0);\n"
+        '  cudaDeviceGetAttribute(&asked, cudaDevAttrWarpSize, 0);\n'
+        '  printf("%d %d", p.warpSize, asked);\n}\n'
+    )
+    plan = astport.translate(source, out=tmp_path / "out").plan
+    assert not plan.findings
+    as_c = ["-x", "c", "-D__HIP_PLATFORM_AMD__", "-fsyntax-only", f"-I{ROCM}/include"]
+    subprocess.run([CLANG, *as_c, plan.files[0].output], check=True)
+    assert simulate(plan.files[0].output) == "32 32"
 
 
 def test_host_code_follows_kernels_that_are_all_native(tmp_path):

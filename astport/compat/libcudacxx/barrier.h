@@ -5,6 +5,8 @@
 #ifndef ASTPORT_CUDA_BARRIER_H
 #define ASTPORT_CUDA_BARRIER_H
 
+#include <chrono>
+
 #include "atomic.h"
 
 namespace astport {
@@ -13,6 +15,21 @@ namespace barriers {
 struct no_completion {
   ASTPORT_FUNCTION void operator()() const {}
 };
+
+// Whether `done` comes true within the time. The device counts pauses, which last 64 cycles, so over 16 ns.
+template <class Duration, class Done>
+ASTPORT_FUNCTION bool poll_for(Duration patience, Done done) {
+#ifdef __HIP_DEVICE_COMPILE__
+  __builtin_amdgcn_wave_barrier();
+  auto left = std::chrono::duration_cast<std::chrono::nanoseconds>(patience).count();
+  for (; left > 0 && !done(); left -= 16) atomics::pause();
+#else
+  for (const auto start = std::chrono::steady_clock::now(); std::chrono::steady_clock::now() - start < patience;) {
+    if (done()) break;
+  }
+#endif
+  return done();
+}
 }  // namespace barriers
 
 template <thread_scope Scope, class Completion = barriers::no_completion>
@@ -47,8 +64,17 @@ class barrier {
     poll([=](unsigned now) { return now % 2 != parity; });
   }
   ASTPORT_FUNCTION void wait_for_phase(unsigned wanted) const {
-    poll([=](unsigned now) { return int(now - wanted) >= 0; });
+    poll([&](unsigned) { return has_reached(wanted); });
   }
+  template <class Duration>
+  ASTPORT_FUNCTION bool try_wait_for(arrival_token token, Duration patience) const {
+    return barriers::poll_for(patience, [&] { return phase.load() != token; });
+  }
+  template <class Duration>
+  ASTPORT_FUNCTION bool try_wait_parity_for(bool parity, Duration patience) const {
+    return barriers::poll_for(patience, [&] { return phase.load() % 2 != parity; });
+  }
+  ASTPORT_FUNCTION bool has_reached(unsigned wanted) const { return int(phase.load() - wanted) >= 0; }
   ASTPORT_FUNCTION void arrive_and_wait() { wait(arrive()); }
   ASTPORT_FUNCTION void arrive_and_drop() {
     --expected;
@@ -113,6 +139,10 @@ class pipeline {
   ASTPORT_FUNCTION void producer_acquire() { stages[head % count].consumed.wait_for_phase(head / count); }
   ASTPORT_FUNCTION void producer_commit() { stages[head++ % count].produced.arrive(); }
   ASTPORT_FUNCTION void consumer_wait() { stages[tail % count].produced.wait_for_phase(tail / count + 1); }
+  template <class Duration>
+  ASTPORT_FUNCTION bool consumer_wait_for(Duration patience) {
+    return barriers::poll_for(patience, [&] { return stages[tail % count].produced.has_reached(tail / count + 1); });
+  }
   ASTPORT_FUNCTION void consumer_release() { stages[tail++ % count].consumed.arrive(); }
   ASTPORT_FUNCTION bool quit() { return --*active == 0; }
 
@@ -129,6 +159,10 @@ class pipeline<thread_scope_thread> {
   ASTPORT_FUNCTION void producer_acquire() {}
   ASTPORT_FUNCTION void producer_commit() {}
   ASTPORT_FUNCTION void consumer_wait() {}
+  template <class Duration>
+  ASTPORT_FUNCTION bool consumer_wait_for(Duration) {
+    return true;
+  }
   ASTPORT_FUNCTION void consumer_release() {}
   ASTPORT_FUNCTION bool quit() { return true; }
 };

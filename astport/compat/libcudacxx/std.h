@@ -31,6 +31,8 @@
 #endif
 
 #include "atomic.h"
+#include "std_array.h"
+#include "std_functions.h"
 
 namespace astport {
 namespace cuda_std {
@@ -53,6 +55,25 @@ using atomic_int64_t = atomic<::std::int64_t>;
 using atomic_uint64_t = atomic<::std::uint64_t>;
 using atomic_size_t = atomic<::std::size_t>;
 
+// The functions in the style of C, each with and without orders.
+#define ASTPORT_AS_METHOD(name, method)                                                      \
+  template <class Atomic, class... Rest>                                                     \
+  ASTPORT_FUNCTION auto name(Atomic* object, Rest... rest) -> decltype(object->method(rest...)) { \
+    return object->method(rest...);                                                          \
+  }
+#define ASTPORT_AS_FUNCTIONS(method) \
+  ASTPORT_AS_METHOD(atomic_##method, method) ASTPORT_AS_METHOD(atomic_##method##_explicit, method)
+ASTPORT_AS_FUNCTIONS(load)
+ASTPORT_AS_FUNCTIONS(store)
+ASTPORT_AS_FUNCTIONS(exchange)
+ASTPORT_AS_FUNCTIONS(fetch_add)
+ASTPORT_AS_FUNCTIONS(fetch_sub)
+ASTPORT_AS_FUNCTIONS(fetch_and)
+ASTPORT_AS_FUNCTIONS(fetch_or)
+ASTPORT_AS_FUNCTIONS(fetch_xor)
+#undef ASTPORT_AS_FUNCTIONS
+#undef ASTPORT_AS_METHOD
+
 class atomic_flag {
  public:
   atomic_flag() = default;
@@ -62,6 +83,9 @@ class atomic_flag {
     return flag.exchange(1, order);
   }
   ASTPORT_FUNCTION void clear(memory_order order = memory_order_seq_cst) { flag.store(0, order); }
+  ASTPORT_FUNCTION void wait(bool old, memory_order order = memory_order_seq_cst) const { flag.wait(old, order); }
+  ASTPORT_FUNCTION void notify_one() const {}
+  ASTPORT_FUNCTION void notify_all() const {}
 
  private:
   atomic<unsigned> flag;
@@ -85,6 +109,10 @@ ASTPORT_CONSTEXPR void swap(Type& a, type_identity_t<Type>& b) {
   a = ::std::move(b);
   b = ::std::move(kept);
 }
+template <class Type, size_t Size>
+ASTPORT_CONSTEXPR void swap(Type (&a)[Size], Type (&b)[Size]) {
+  for (size_t i = 0; i < Size; ++i) cuda_std::swap(a[i], b[i]);
+}
 template <class Type, class U = Type>
 ASTPORT_CONSTEXPR Type exchange(Type& place, U&& value) {
   Type old = ::std::move(place);
@@ -106,6 +134,7 @@ struct pair : ::std::pair<A, B> {
     this->second = other.second;
     return *this;
   }
+  ASTPORT_CONSTEXPR void swap(pair& other) { cuda_std::swap(*this, other); }
 };
 
 template <class... Type>
@@ -147,6 +176,23 @@ ASTPORT_CONSTEXPR tuple<Type...> make_tuple(Type... values) {
 template <class... Type>
 ASTPORT_CONSTEXPR tuple<Type&...> tie(Type&... places) {
   return tuple<Type&...>(places...);
+}
+
+template <class... Type>
+ASTPORT_CONSTEXPR tuple<Type...> own_tuple(const ::std::tuple<Type...>& values) {
+  return values;
+}
+template <class... Type>
+ASTPORT_CONSTEXPR const ::std::tuple<Type...>& library_tuple(const ::std::tuple<Type...>& values) {
+  return values;
+}
+template <class A, class B>
+ASTPORT_CONSTEXPR const ::std::pair<A, B>& library_tuple(const ::std::pair<A, B>& values) {
+  return values;
+}
+template <class... Tuple>
+ASTPORT_CONSTEXPR auto tuple_cat(const Tuple&... tuples) {
+  return own_tuple(::std::tuple_cat(library_tuple(tuples)...));
 }
 
 template <class To, class From>
@@ -213,6 +259,18 @@ class span {
   ASTPORT_CONSTEXPR Type& back() const { return start[count - 1]; }
   ASTPORT_CONSTEXPR span<Type> first(size_t size) const { return subspan(0, size); }
   ASTPORT_CONSTEXPR span<Type> last(size_t size) const { return subspan(count - size); }
+  template <size_t Size>
+  ASTPORT_CONSTEXPR span<Type, Size> first() const {
+    return first(Size);
+  }
+  template <size_t Size>
+  ASTPORT_CONSTEXPR span<Type, Size> last() const {
+    return last(Size);
+  }
+  template <size_t Offset, size_t Size = dynamic_extent>
+  ASTPORT_CONSTEXPR span<Type, Size> subspan() const {
+    return subspan(Offset, Size);
+  }
   ASTPORT_CONSTEXPR span<Type> subspan(size_t offset, size_t size = dynamic_extent) const {
     return {start + offset, size == dynamic_extent ? count - offset : size};
   }

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
+from typing import NamedTuple
 
-from astport.model import Finding, Fix, Span, codes, display, insert, replace, wrap
+from astport.model import Finding, Fix, codes, display, insert, replace, wrap
 from astport.passes.base import Claim, Instances, Output, Pass, Token, visits
 from astport.passes.device.warp_width import assumptions_of_32
 from astport.passes.file import File
-from astport.passes.spans import name_span
 from astport.target.behaviour import BEHAVIOUR
 from astport.target.catalog import Kind
 from astport.target.catalog.table import parse_version
@@ -22,6 +22,16 @@ _MACROS_HEADER = "warp/wavefront_macros.h"
 _READING = (Role.USE, Role.QUALIFIER, Role.VALUE_TESTED)
 _DATA = BEHAVIOUR["warp"]
 _PROPERTY = "cudaDeviceProp::warpSize"
+
+
+class _HostHelpers(NamedTuple):
+    header: str
+    width: str
+    get_attribute: str
+
+
+_IN_CXX = _HostHelpers(SIZE_HEADER, "astport::warp_width", "astport::device_get_attribute")
+_IN_C = _HostHelpers("warp/size_in_c.h", "ASTPORT_WARP_WIDTH", "astport_warp_get_attribute")
 
 
 def _keeps_32(file: File) -> bool:
@@ -112,7 +122,7 @@ def narrow_helper(file: File, use: NameUse) -> Iterator[Fix]:
     if "native" in file.context.warp_modes or written is None or written.role not in _READING:
         return
     new = file.profile.helpers_as_written[file.meaning(use)]
-    edit = replace(name_span(file, written), b"32" if written.role is Role.VALUE_TESTED else new.encode())
+    edit = replace(file.name_span(written), b"32" if written.role is Role.VALUE_TESTED else new.encode())
     yield Fix(f"`{use.word}` works across a wavefront on ROCm", (edit,), ("torch/warp.h",))
 
 
@@ -126,11 +136,10 @@ def query_size(file: File, call: Call) -> Iterator[Output]:
     symbols = [[file.symbol(use) for use in descendants(each, NameUse)] for each in attributes]
     named = [[each.name for each in group if each and each.kind is Kind.ENUMERATOR] for group in symbols]
     is_certain = any(name in _DATA["size-attributes"] for group in named for name in group)
-    if file.is_c:
-        yield from [_wavefront_in_c(file, file.word_span(call.at))] if is_certain else []
-    elif is_certain or not all(named):
-        edit = replace(file.word_span(call.at), b"astport::device_get_attribute")
-        yield Fix("asked for the size of a warp, this gives 32", (edit,), (SIZE_HEADER,))
+    if is_certain or not all(named):
+        helpers = _IN_C if file.is_c else _IN_CXX
+        edit = replace(file.word_span(call.at), helpers.get_attribute.encode())
+        yield Fix("asked for the size of a warp, this gives 32", (edit,), (helpers.header,))
 
 
 @visits(NameUse, _PROPERTY, ".warpSize", instances=Instances.FIRST)
@@ -143,24 +152,18 @@ def read_property(file: File, use: NameUse) -> Iterator[Output]:
             target is written
         ):
             return
-        case Call(name="astport::warp_width"):
+        case Call(name=_IN_C.width | _IN_CXX.width):
             return
     meanings = set(map(file.meaning, file.tree.instances(use)))
     if len(meanings) > 1 or (_PROPERTY not in meanings and file.has_own_member("warpSize")):
         message = "this may read a device's wavefront size or the project's own member, so it stays"
         advice = "Where it is the device's, pass it through `astport::warp_width`."
         yield file.source.finding(codes.MIXED_WARP_WIDTHS, span, "warpSize", message, advice)
-    elif file.is_c:
-        yield _wavefront_in_c(file, span)
     else:
-        edits = wrap(written.span, b"astport::warp_width(", b")")
-        yield Fix("the device reports its wavefront's size, and a warp has 32 lanes", edits, (SIZE_HEADER,))
-
-
-def _wavefront_in_c(file: File, span: Span) -> Finding:
-    message = "this reads the wavefront's size, but the kernels' warps have 32 lanes"
-    advice = "astport's helper needs C++. Where the number sizes a launch, write 32."
-    return file.source.finding(codes.MIXED_WARP_WIDTHS, span, "warpSize", message, advice)
+        helpers = _IN_C if file.is_c else _IN_CXX
+        edits = wrap(written.span, f"{helpers.width}(".encode(), b")")
+        reason = "the device reports its wavefront's size, and a warp has 32 lanes"
+        yield Fix(reason, edits, (helpers.header,))
 
 
 PASS = Pass(

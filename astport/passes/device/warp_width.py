@@ -93,7 +93,7 @@ def _named(source: Source, names: Iterable[str]) -> Iterator[WidthUse]:
 
 
 def _hints(platforms: Platforms, profile: Profile, parse: Callable[[], Syntax]) -> Iterator[WidthUse]:
-    """The uses of a library's warp helpers, and the first thing that asks for them at the hardware's width."""
+    """The uses of a library's warp helpers, and the first code that needs them at the hardware's width."""
     source = platforms.source
     for token in source.find(*map(str.encode, last_words(frozenset(profile.warp_helpers)))):
         name, span = _qualified_name(source, token), source.span(token)

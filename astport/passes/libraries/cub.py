@@ -7,10 +7,9 @@ from collections.abc import Iterator
 from astport.model import Finding, Fix, codes, insert, replace, wrap
 from astport.passes.base import Instances, Output, Pass, visits
 from astport.passes.file import File
-from astport.passes.spans import name_span
 from astport.target.behaviour import BEHAVIOUR
 from astport.text.conditions import integer_value
-from astport.tree.nodes import Call, NameUse, Node, constant
+from astport.tree.nodes import Call, NameUse, Node, OperatorCall, constant
 from astport.tree.types import Type, TypeKind
 
 _DATA = BEHAVIOUR["cub"]
@@ -20,10 +19,10 @@ _SORTS = [f"{owner}::{method}" for owner in _DATA["radix-sorts"] for method in _
 _ANY_WIDTH = ("cub::WarpReduce", "cub::WarpScan")  # CUB demands a power of two of the others
 
 
-def _to_astport(file: File, use: NameUse, reason: str, header: str) -> Iterator[Fix]:
-    if written := file.tree.syntax(use):
+def _to_astport(file: File, use: NameUse | Call, reason: str, header: str) -> Iterator[Fix]:
+    if written := file.tree.written(NameUse, use.at):
         name = file.meaning(use).replace("cub::", "astport::", 1)
-        yield Fix(reason, (replace(name_span(file, written), name.encode()),), (header,))
+        yield Fix(reason, (replace(file.name_span(written), name.encode()),), (header,))
 
 
 def _is_power_of_two(file: File, tokens: range) -> bool:
@@ -83,16 +82,29 @@ def _item_type(argument: Node) -> Type:
     return kind.pointee or (kind.arguments[0] if kind.name.startswith("cub::DoubleBuffer<") else kind)
 
 
+def _is_size_in_bits(file: File, value: Node) -> bool:
+    """Whether it is `8 * sizeof(...)`, of which a node does not hold the value."""
+    is_product = isinstance(value, OperatorCall) and value.name == "*" and 8 in map(constant, value.children)
+    return is_product and b"sizeof" in file.source.words_in(value.span)
+
+
 @visits(Call, *_SORTS, instances=Instances.MAY_DIFFER)
-def report_bits_of_floats(file: File, call: Call) -> Iterator[Finding]:
+def sort_bits_of_floats(file: File, call: Call) -> Iterator[Output]:
     key = _item_type(call.arguments[2]) if call.is_typed and len(call.arguments) > 2 else None
     if key is None or key.kind is not TypeKind.FLOATING:
         return
     name, rest = file.meaning(call), call.arguments[3:]
+    is_segmented = name.startswith("cub::DeviceSegmented")
     count = next((at for at, each in enumerate(rest) if each.type.value.kind is TypeKind.INTEGER), len(rest))
     # A segmented sort takes the count of segments and their two offsets before the bits.
-    bits = map(constant, rest[count + (4 if name.startswith("cub::DeviceSegmented") else 1) :])
-    if any(given not in (None, whole) for given, whole in zip(bits, (0, 8 * key.size), strict=False)):
+    bits = zip(rest[count + (4 if is_segmented else 1) :], (0, 8 * key.size), strict=False)
+    others = {
+        constant(each) for each, whole in bits if constant(each) != whole and not _is_size_in_bits(file, each)
+    }
+    if others and not is_segmented:
+        reason = "rocPRIM refuses to sort on a part of a floating-point key"
+        yield from _to_astport(file, call, reason, "cub/float_sort.h")
+    elif others - {None}:
         message = f"`{name}` cannot sort on a part of a floating-point key in ROCm {file.catalog.rocm}"
         advice = "Sort on all the bits, or on integer keys."
         yield file.source.finding(codes.HIP_UNSUPPORTED, file.word_span(call.at), name, message, advice)
@@ -104,8 +116,8 @@ def keep_accumulator(file: File, call: Call) -> Iterator[Fix]:
     types = [_item_type(call.arguments[at]) for at in positions if at < len(call.arguments)]
     is_out_of_place = len(types) == len(positions) and call.arguments[3].type.value.pointee
     is_same = is_out_of_place and len({each.name for each in types}) == 1 and not types[0].is_dependent
-    if not is_same and isinstance(callee := call.children[0], NameUse):
-        yield from _to_astport(file, callee, "hipCUB accumulates in another type", _ACCUMULATORS)
+    if not is_same:
+        yield from _to_astport(file, call, "hipCUB accumulates in another type", _ACCUMULATORS)
 
 
 @visits(Call, "thrust::reduce", instances=Instances.OPTIONAL)
@@ -115,7 +127,7 @@ def widen_operator(file: File, call: Call) -> Iterator[Output]:
     if not operands or len(operands) < 4:
         return
     last, first, operator = (each.value.type.value for each in operands[-3:])
-    is_generic = [each.name for each in operator.arguments] == ["void"]
+    is_generic = operator.name.endswith(("<>", "<void>"))
     if is_generic and first.is_number and not any(part.name == first.name for part in last.parts()):
         edits = wrap(operands[-1].span, f"astport::widened<{first.name}>(".encode(), b")")
         yield Fix("rocThrust would accumulate in the items' type", edits, (_ACCUMULATORS,))
@@ -129,7 +141,7 @@ PASS = Pass(
         bound_valid_count,
         report_stripes,
         mend_sort,
-        report_bits_of_floats,
+        sort_bits_of_floats,
         keep_accumulator,
         widen_operator,
     ),

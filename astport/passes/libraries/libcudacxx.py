@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import chain
 
-from astport.model import Fix, codes, insert, replace
+from astport.model import Finding, Fix, codes, insert, replace
 from astport.passes.base import Claim, Instances, Output, Pass, Token, visits
 from astport.passes.file import File
 from astport.target.behaviour import BEHAVIOUR
-from astport.tree.nodes import NameUse, Variable
+from astport.text import Source
+from astport.tree.nodes import Call, Function, NameUse, Role, Variable, descendants
 
 _DATA = BEHAVIOUR["libcudacxx"]
 
@@ -63,6 +65,48 @@ def allow_shared(file: File, variable: Variable) -> Iterator[Claim]:
             yield Claim(file.word_span(variable.at), only_errors=True)
 
 
+def _public_name(call: Call) -> str:
+    """A method is named by its object's class, not by the base class that declares it."""
+    match call.children[0]:
+        case NameUse(role=Role.MEMBER, children=[owner]) if call.name.startswith("cuda::"):
+            kind = owner.type.value
+            return f"{(kind.pointee or kind).name.partition('<')[0]}::{call.word}"
+    return call.name
+
+
+def _is_host_only(file: File, call: Call) -> bool:
+    name, standards = _public_name(call), file.context.standards
+    if name == "cuda::std::get" and call.arguments:
+        return call.arguments[0].type.value.name.partition("<")[0] in _DATA["checked-by-get"]
+    return (
+        name in _DATA["host-only"]
+        or (name in _DATA["host-only-before-20"] and min(standards) < 20)
+        or (name in _DATA["host-only-from-20"] and max(standards) >= 20)
+    )
+
+
+@visits(Source)
+def report_host_only(file: File, source: Source) -> Iterator[Finding]:
+    """By file, since subscribing to `get` and `value` would cost every project time."""
+    functions = chain(*file.tree.groups(Function)) if _names_libcudacxx(file) else ()
+    own = (
+        each for each in functions if each.context.is_device_only and each.context.path == str(source.path)
+    )
+    for call in (call for each in own for call in descendants(each, Call) if _is_host_only(file, call)):
+        if file.is_first(codes.HIP_UNSUPPORTED, call.at) and not file.platforms.nvidia_only(call.at):
+            name = _public_name(call)
+            message = f"the stand-in for `{name}` works only on the host"
+            advice = "Compile this unit as C++20." if name in _DATA["host-only-before-20"] else ""
+            yield source.finding(codes.HIP_UNSUPPORTED, file.word_span(call.at), name, message, advice)
+
+
+def _names_libcudacxx(file: File) -> bool:
+    aliased = (name for _, name in file.context.namespace_aliases)
+    return bool(file.source.find(b"cuda")) or any(name.startswith("cuda::") for name in aliased)
+
+
 PASS = Pass(
-    "libcudacxx", "Ports libcu++'s cuda::std", (rename_std, qualify_replaced, report_polling, allow_shared)
+    "libcudacxx",
+    "Ports libcu++'s cuda::std",
+    (rename_std, qualify_replaced, report_polling, allow_shared, report_host_only),
 )

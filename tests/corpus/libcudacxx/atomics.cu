@@ -9,6 +9,7 @@
 #include <cuda/std/atomic>
 #include <cuda/std/bit>
 #include <cuda/std/limits>
+#include <cuda/std/numeric>
 #include <cuda/std/span>
 #include <cuda/std/tuple>
 
@@ -39,12 +40,19 @@ __global__ void kernel(Totals* totals) {
   lib::tie(pair[1], pair[0]) = range;
   const auto [first, second] = lib::make_tuple(pair[0], pair[1]);
   totals->failed += first != 9 || second != id;
+  lib::array<lib::array<int, 2>, 2> rows = {{{1, 2}, {3, 4}}};
+  rows[0].fill(id);
+  lib::iota(pair.begin(), pair.end(), 3);
+  const auto [three, four] = rows.at(1);
+  totals->failed += pair != rows[1] || lib::accumulate(rows[0].begin(), rows[0].end(), three) != 2 * id + four - 1;
+  lib::atomic_fetch_add(&totals->failed, lib::cmp_less(1u, -1) + lib::get<1>(pair) - 4);
 
   __shared__ int staged[2][64];
   __shared__ cuda::barrier<cuda::thread_scope_block> copied;  // expect: POLLING_BARRIER
   if (id == 0) init(&copied, 128);
   block.sync();
   cuda::memcpy_async(block, staged, totals->values, cuda::aligned_size_t<4>(sizeof(staged)), copied);
+  totals->failed += copied.try_wait_parity_for(false, lib::chrono::nanoseconds(50));
   copied.arrive_and_wait();
   totals->failed += staged[1][63 - id % 64] != 127 - id % 64;
 

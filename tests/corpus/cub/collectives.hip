@@ -1,9 +1,11 @@
-// CUB's collectives in blocks that do not fill their wavefronts, with counts of valid items beyond both ends.
+// CUB's collectives have 32 lanes in blocks that do not fill their wavefronts, and take counts of valid items beyond both ends.
 #include <hip/hip_runtime.h>
 #include <cstdio>
 #include <hipcub/hipcub.hpp>
 #include "astport_compat/cub/collectives.h"
 #include "astport_compat/cub/tiles.h"
+#include "astport_compat/warp/cub_lanes.h"
+#include "astport_compat/warp/size.h"
 
 constexpr int kItems = 4;
 #define INT_AND_TWO int, 2
@@ -75,6 +77,32 @@ __device__ bool reduces() {
   return ok;
 }
 
+namespace lib = hipcub;
+
+template <typename T>
+using Scan = lib::WarpScan<T, astport::warp_size>;
+#define LOADER(T) hipcub::WarpLoad<T, 2, hipcub::WARP_LOAD_DIRECT, astport::warp_size>
+typedef hipcub::WarpReduce<int, 16> HalfReduce;
+#if 0
+typedef hipcub::WarpReduce<double, astport::warp_size> SwitchedOff;
+#endif
+
+template <int Threads>
+__device__ bool has_32_lanes(const int* data) {
+  using WarpReduce = hipcub::WarpReduce<int, astport::warp_size>;
+  __shared__ WarpReduce::TempStorage for_sum[Threads / 32];
+  __shared__ Scan<int>::TempStorage for_scan[Threads / 32];
+  __shared__ LOADER(int)::TempStorage for_load[Threads / 32];
+  const int warp = threadIdx.x / astport::warp_size, lane = astport::LaneId();
+
+  const int sum = WarpReduce(for_sum[warp]).Sum(threadIdx.x);
+  int before, total, items[2];
+  Scan<int>(for_scan[warp]).ExclusiveSum(1, before, total);
+  LOADER(int)(for_load[warp]).Load(data + 64 * warp, items);
+  const bool sum_is_right = lane != 0 || sum == 496 + 1024 * warp;
+  return sum_is_right && before == lane && total == 32 && items[0] == 2 * threadIdx.x;
+}
+
 template <int Threads>
 __global__ void check(const int* counting, int* out, int* right) {
   bool ok = moves_tiles<Threads, hipcub::BLOCK_LOAD_WARP_TRANSPOSE, hipcub::BLOCK_STORE_WARP_TRANSPOSE_TIMESLICED>(counting, out);
@@ -82,6 +110,7 @@ __global__ void check(const int* counting, int* out, int* right) {
   __syncthreads();
   ok &= stripes_by_32<Threads>(counting, out);
   ok &= reduces<Threads>();
+  ok &= has_32_lanes<Threads>(counting);
   atomicAdd(right, ok);
 }
 
