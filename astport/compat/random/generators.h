@@ -12,6 +12,17 @@
 
 #define ASTPORT_RANDOM_FUNCTION __host__ __device__ inline __attribute__((always_inline))
 
+// The ten rounds of Salmon et al., "Parallel random numbers: as easy as 1, 2, 3" (2011).
+ASTPORT_RANDOM_FUNCTION uint4 astrand_Philox4x32_10(uint4 words, uint2 key) {
+#pragma unroll
+  for (unsigned round = 0; round < 10; ++round) {
+    const unsigned long long first = 0xD2511F53ull * words.x, second = 0xCD9E8D57ull * words.z;
+    words = make_uint4((second >> 32) ^ words.y ^ (key.x + round * 0x9E3779B9u), second,
+                       (first >> 32) ^ words.w ^ (key.y + round * 0xBB67AE85u), first);
+  }
+  return words;
+}
+
 namespace astport {
 namespace random_detail {
 
@@ -44,22 +55,13 @@ class mrg : public rocrand_state_mrg32k3a {
   astrandStateMRG32k3a* state_;
 };
 
-// Adds to the 128-bit counter, and encrypts it as in Salmon et al., "Parallel random numbers" (2011).
+// Adds to the 128-bit counter, and computes its output.
 ASTPORT_RANDOM_FUNCTION void advance(astrandStatePhilox4_32_10* state, unsigned __int128 blocks) {
   unsigned __int128 counter;
   __builtin_memcpy(&counter, &state->ctr, sizeof counter);
   counter += blocks;
-  unsigned a = counter, b = counter >> 32, c = counter >> 64, d = counter >> 96;
-  state->ctr = make_uint4(a, b, c, d);
-#pragma unroll
-  for (unsigned round = 0; round < 10; ++round) {
-    const unsigned long long first = 0xD2511F53ull * a, second = 0xCD9E8D57ull * c;
-    a = (second >> 32) ^ b ^ (state->key.x + round * 0x9E3779B9u);
-    c = (first >> 32) ^ d ^ (state->key.y + round * 0xBB67AE85u);
-    b = second;
-    d = first;
-  }
-  state->output = make_uint4(a, b, c, d);
+  state->ctr = make_uint4(counter, counter >> 32, counter >> 64, counter >> 96);
+  state->output = astrand_Philox4x32_10(state->ctr, state->key);
 }
 
 // Selects, since an index would move the state from registers to memory.

@@ -1,4 +1,4 @@
-"""Sends libcu++'s `cuda::std` to its stand-in, and reports barriers that a wavefront could hang on."""
+"""Sends libcu++'s `cuda::std` to its stand-in, and reports the calls that the device cannot make there."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import chain
 
 from astport.model import Finding, Fix, codes, insert, replace
-from astport.passes.base import Claim, Instances, Output, Pass, Token, visits
+from astport.passes.base import Claim, Instances, Pass, Token, visits
 from astport.passes.file import File
 from astport.target.behaviour import BEHAVIOUR
 from astport.text import Source
@@ -37,15 +37,6 @@ def qualify_replaced(file: File, token: Token) -> Iterator[Fix]:
     is_own = token.at in scopes.by_offset or scopes.lookup(token.name, token.at)
     if "cuda::std" in scopes.used_namespaces and is_unqualified and not is_own:
         yield Fix(f"`{token.name}` would be ambiguous", (insert(token.at, b"astport::cuda_std::"),))
-
-
-@visits(NameUse, *_DATA["polling"], instances=Instances.FIRST)
-def report_polling(file: File, use: NameUse) -> Iterator[Output]:
-    symbol, written = file.symbol(use), file.tree.syntax(use)
-    if symbol and symbol.compat and written:
-        yield file.source.finding(
-            codes.POLLING_BARRIER, written.span, symbol.name, f"`{symbol.name}` waits by polling on AMD"
-        )
 
 
 @visits(Variable, instances=Instances.FIRST)
@@ -108,5 +99,5 @@ def _names_libcudacxx(file: File) -> bool:
 PASS = Pass(
     "libcudacxx",
     "Ports libcu++'s cuda::std",
-    (rename_std, qualify_replaced, report_polling, allow_shared, report_host_only),
+    (rename_std, qualify_replaced, allow_shared, report_host_only),
 )

@@ -48,7 +48,7 @@ __global__ void kernel(Totals* totals) {
   lib::atomic_fetch_add(&totals->failed, lib::cmp_less(1u, -1) + lib::get<1>(pair) - 4);
 
   __shared__ int staged[2][64];
-  __shared__ cuda::barrier<cuda::thread_scope_block> copied;  // expect: POLLING_BARRIER
+  __shared__ cuda::barrier<cuda::thread_scope_block> copied;
   if (id == 0) init(&copied, 128);
   block.sync();
   cuda::memcpy_async(block, staged, totals->values, cuda::aligned_size_t<4>(sizeof(staged)), copied);
@@ -56,7 +56,7 @@ __global__ void kernel(Totals* totals) {
   copied.arrive_and_wait();
   totals->failed += staged[1][63 - id % 64] != 127 - id % 64;
 
-  __shared__ cuda::pipeline_shared_state<cuda::thread_scope_block, 2> state;  // expect: POLLING_BARRIER
+  __shared__ cuda::pipeline_shared_state<cuda::thread_scope_block, 2> state;
   auto pipe = cuda::make_pipeline(block, &state, id < 64 ? cuda::pipeline_role::consumer : cuda::pipeline_role::producer);
   for (int step = 0; step < 8; ++step) {
     if (id >= 64) {

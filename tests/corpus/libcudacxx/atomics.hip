@@ -42,7 +42,7 @@ __global__ void kernel(Totals* totals) {
   lib::atomic_fetch_add(&totals->failed, lib::cmp_less(1u, -1) + lib::get<1>(pair) - 4);
 
   __shared__ int staged[2][64];
-  __shared__ astport::barrier<astport::thread_scope_block> copied;  // expect: POLLING_BARRIER
+  __shared__ astport::barrier<astport::thread_scope_block> copied;
   if (id == 0) init(&copied, 128);
   block.sync();
   astport::memcpy_async(block, staged, totals->values, astport::aligned_size_t<4>(sizeof(staged)), copied);
@@ -50,7 +50,7 @@ __global__ void kernel(Totals* totals) {
   copied.arrive_and_wait();
   totals->failed += staged[1][63 - id % 64] != 127 - id % 64;
 
-  __shared__ astport::pipeline_shared_state<astport::thread_scope_block, 2> state;  // expect: POLLING_BARRIER
+  __shared__ astport::pipeline_shared_state<astport::thread_scope_block, 2> state;
   auto pipe = astport::make_pipeline(block, &state, id < 64 ? astport::pipeline_role::consumer : astport::pipeline_role::producer);
   for (int step = 0; step < 8; ++step) {
     if (id >= 64) {
