@@ -76,7 +76,7 @@ def query(file: File, call: Call) -> Iterator[Output]:
     is_left = not is_certain and "32" in file.context.warp_modes and not file.is_c
     if is_ported and not (is_left and call.word in BEHAVIOUR["warp"]["attribute-getters"]):
         yield Fix(_REASON, (replace(file.word_span(call.at), stand_in.encode()),), (_HEADER,))
-    if not attributes:
+    if not attributes and (call.is_typed or not file.in_macro(call.at)):
         yield _finding(file, call, is_ported=is_ported)
 
 

@@ -187,7 +187,7 @@ def _with_result(file: File, number: int, site: Site, statement: Node, sites: li
         ):
             raise Unportable("the call's statement has other effects")
     yield wrap(statement.span, b"ASTPORT_RESUME(%d) " % number, b"", outer=True)[0]
-    yield replace(Span(call.span.start, call.at + len(call.word)), b"ASTPORT_MEET_WITH")
+    yield replace(Span(call.span.start, file.word_span(call.at).end), b"ASTPORT_MEET_WITH")
     yield insert(file.source.end(file.source.token_at(call.at) + 1), b"%d, " % number)._replace(
         rank=-(1 << 40)
     )

@@ -43,8 +43,8 @@ def check_enclosable(file: File, stretch: Stretch, forbidden: Sequence[bytes]) -
     tokens = source.within(stretch.span)
     if file.in_macro(stretch.span.start) or source.words[tokens[-1]] not in (b";", b"}"):
         raise Unportable("a macro makes up part of it")
-    if any(each.keyword != b"pragma" for each in source.directives_in(tokens)):
-        raise Unportable("it holds a preprocessor directive")
+    if any(each.keyword not in (b"pragma", b"define", b"undef") for each in source.directives_in(tokens)):
+        raise Unportable("it holds a preprocessor branch")
     loops = [each.span for statement in stretch.statements for each in descendants(statement, Loop)]
     jumps = (b"break", b"continue")
     hidden, hidden_jumps = file.macros.holding(*forbidden), file.macros.holding(*jumps)
@@ -82,7 +82,8 @@ def enclosed(
         is_static = not {b"static", b"__shared__", b"extern"}.isdisjoint(written.specifiers)
         if not (is_static or b"constexpr" in written.specifiers or variable.declaration.value is not None):
             text, changes = _split_declaration(file, variable, written)
-            moved[variable] = text, scope
+            twins = (other for each, (other, _) in moved.items() if _is_twin(each, variable))
+            moved[variable] = next(twins, text), scope
             edits += changes
         elif variable.declaration in later:
             raise Unportable(f"`{variable.word}` would go out of scope")
@@ -97,6 +98,10 @@ def enclosed(
     gap = b" " if indent.strip() else file.source.newline + indent
     edits += wrap(stretch.span, opening + gap, gap + brackets[1] + b" }" * bool(inner), outer=True)
     return list(dict.fromkeys(edits))
+
+
+def _is_twin(one: Variable, other: Variable) -> bool:
+    return len({(each.word, each.type.name, each.type.is_volatile) for each in (one, other)}) == 1
 
 
 def _check_names(
@@ -155,5 +160,7 @@ def type_spelling(kind: Type) -> str:
         name = kind.spelling.removeprefix("const ").removeprefix("volatile ")
         return name + qualifiers if name.isidentifier() and name != "auto" else ""
     if kind.is_number:
-        return (kind.aliases[0] if kind.aliases else kind.name) + qualifiers
+        # A typedef may mean another type under other flags. One in a class or a function may be out of reach.
+        alias = next((each for each in kind.aliases[:1] if "::" not in each.removeprefix("std::")), "")
+        return (alias or kind.name) + qualifiers
     return kind.name + qualifiers if kind.name in VECTORS else ""
