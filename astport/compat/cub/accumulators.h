@@ -4,6 +4,8 @@
 #ifndef ASTPORT_CUB_ACCUMULATORS_H
 #define ASTPORT_CUB_ACCUMULATORS_H
 
+#include "qualifier.h"
+
 #ifdef __HIPCC__
 #include <hipcub/device/device_scan.hpp>
 #include <hipcub/device/device_segmented_reduce.hpp>

@@ -3,6 +3,7 @@
 #define ASTPORT_CUB_COLLECTIVES_H
 
 #include "../warp/cub_lanes.h"
+#include "qualifier.h"
 
 #ifdef __HIPCC__
 #include <hipcub/block/block_reduce.hpp>

@@ -2,6 +2,7 @@
 #ifndef ASTPORT_CUB_FLOAT_SORT_H
 #define ASTPORT_CUB_FLOAT_SORT_H
 
+#include "qualifier.h"
 #include "radix_sort.h"
 
 #ifdef __HIPCC__

@@ -6,6 +6,7 @@
 #define ASTPORT_CUB_TILES_H
 
 #include "../warp/cub_lanes.h"
+#include "qualifier.h"
 
 #ifdef __HIPCC__
 #include <hipcub/block/block_exchange.hpp>

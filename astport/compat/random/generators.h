@@ -196,7 +196,7 @@ ASTPORT_SOBOL(astrandStateSobol64, astrandStateScrambledSobol64, unsigned long l
 #undef ASTPORT_SOBOL
 #undef ASTPORT_SOBOL_STEPS
 
-// rocRAND's MTGP32 gives cuRAND's bits. Its other states come from a library or a project's own AMD branch.
+// MTGP32 is rocRAND's, with other parameters than cuRAND's. Its other states come from a library or a project's own AMD branch.
 
 ASTPORT_RANDOM_FUNCTION unsigned astrand(rocrand_state_mtgp32* state) { return rocrand(state); }
 ASTPORT_RANDOM_FUNCTION uint4 astrand4(rocrand_state_philox4x32_10* state) { return rocrand4(state); }

@@ -4,12 +4,13 @@
 
 constexpr int kItems = 4;
 #define INT_AND_TWO int, 2
+#define NAMESPACE(name) name
 typedef cub::BlockReduce<int, 128> RightAsItIs;
 
 template <int Threads, cub::BlockLoadAlgorithm Loading, cub::BlockStoreAlgorithm Storing>
 __device__ bool moves_tiles(const int* counting, int* out) {
   using Load = cub::BlockLoad<int, Threads, kItems, Loading>;
-  using Store = cub::BlockStore<int, Threads, kItems, Storing>;
+  using Store = NAMESPACE(cub)::BlockStore<int, Threads, kItems, Storing>;
   __shared__ typename Load::TempStorage loading;
   const int first = threadIdx.x * kItems;
   int items[kItems];

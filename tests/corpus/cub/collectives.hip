@@ -9,12 +9,13 @@
 
 constexpr int kItems = 4;
 #define INT_AND_TWO int, 2
+#define NAMESPACE(name) name
 typedef hipcub::BlockReduce<int, 128> RightAsItIs;
 
 template <int Threads, hipcub::BlockLoadAlgorithm Loading, hipcub::BlockStoreAlgorithm Storing>
 __device__ bool moves_tiles(const int* counting, int* out) {
   using Load = astport::BlockLoad<int, Threads, kItems, Loading>;
-  using Store = astport::BlockStore<int, Threads, kItems, Storing>;
+  using Store = NAMESPACE(hipcub)::astport::BlockStore<int, Threads, kItems, Storing>;
   __shared__ typename Load::TempStorage loading;
   const int first = threadIdx.x * kItems;
   int items[kItems];

@@ -1,5 +1,6 @@
 // The device generators give cuRAND's numbers. The expected values are those of NVIDIA's headers, run on the host.
 #include <hip/hip_runtime.h>
+#include "astport_compat/math/not_negative.h"
 #include "astport_compat/random/discrete.h"
 #include "astport_compat/random/distributions.h"
 #include "astport_compat/random/generators.h"
@@ -15,7 +16,7 @@ struct Digest {
   unsigned long long exact;
   double close;
 
-  __device__ void equal(double number) { exact = exact * 1099511628211ull + (unsigned long long)(number * 9223372036854775808.0); }
+  __device__ void equal(double number) { exact = exact * 1099511628211ull + (unsigned long long)(astport::not_negative(number * 9223372036854775808.0)); }
   __device__ void count(unsigned long long number) { exact = exact * 1099511628211ull + number; }
   __device__ void near(double number) { close = 0.99 * close + number; }
 };
