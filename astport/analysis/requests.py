@@ -74,8 +74,7 @@ class Requests:
             self._read[unit], self.repeated[unit] = frozenset(read), frozenset(repeated)
 
     def _enters_all(self, unit: Unit) -> bool:
-        words = self._session.interests.walks_all
-        return any(not words.isdisjoint(self._scans[path].words) for path in unit.reach.files)
+        return self._session.interests.walks_whole([self._scans[path].words for path in unit.reach.files])
 
     def _instantiates(self, unit: Unit) -> bool:
         """A host compiler has checked host code's templates. Only nvcc has seen the others."""

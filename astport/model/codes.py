@@ -197,8 +197,8 @@ LAYOUT_DIFFERS = _code(
 OPERATOR_LOSES = _code(
     "OPERATOR_LOSES",
     _REVIEW,
-    "An operator is a template for any type, and astport saw no use of it. On `float2` and its kin, "
-    "HIP's element-wise operator wins over it.",
+    "An operator is a template for any type of which astport saw no use, or a macro holds only its head. "
+    "On `float2` and its kin, HIP's element-wise operator may win over it.",
     "If it is meant for those types, write it for each of them, or as a named function.",
 )
 STATUS_ABSENT = _code(

@@ -88,3 +88,4 @@ class Pass(NamedTuple):
     visitors: tuple[Visitor, ...]
     # In a unit that has one of these words, types matter in statements that name nothing of CUDA.
     walks_all_for: Callable[[Target], Iterable[str]] = lambda target: ()
+    walks_constants_for: Callable[[Target], Iterable[str]] = lambda target: ()  # the same, beside `constexpr`

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from astport.model.errors import InputError
@@ -40,7 +41,9 @@ PASSES: tuple[Pass, ...] = tuple(
         pastes,
         strings,
         features,
-        capability, meetings, hazards,
+        capability,
+        meetings,
+        hazards,
         warp,
         ptx,
         attributes,
@@ -69,6 +72,13 @@ class Interests(NamedTuple):
     watched: frozenset[bytes]  # the words and operators that get a node which passes can visit
     sites: frozenset[bytes]  # a host statement is walked only if it has one of these
     walks_all: frozenset[bytes]  # unless its unit has one of these
+    walks_constants: frozenset[bytes]  # or has one of these, and `constexpr`
+
+    def walks_whole(self, files: Sequence[frozenset[bytes]]) -> bool:
+        """Whether every statement is walked in a unit whose files have these words."""
+        has_constants = self.walks_constants and any(b"constexpr" in words for words in files)
+        wanted = self.walks_all | self.walks_constants if has_constants else self.walks_all
+        return not all(map(wanted.isdisjoint, files))
 
 
 def interests(target: Target) -> Interests:
@@ -83,6 +93,7 @@ def interests(target: Target) -> Interests:
         given.union(*(names for _, names in words)),
         given.union(*(names for each, names in words if each.is_site), (b"operator",)),
         frozenset(word.encode() for each in PASSES for word in each.walks_all_for(target)),
+        frozenset(word.encode() for each in PASSES for word in each.walks_constants_for(target)),
     )
 
 

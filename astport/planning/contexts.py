@@ -94,9 +94,7 @@ class FileContexts:
             warp_modes=_sorted("native" if unit in self._widths.native else "32" for unit in units),
             width_uses=self._widths.evidence.get(path, ()),
             has_symbol_calls=any(not _SYMBOL_CALLS.isdisjoint(each.words) for each in scans),
-            is_walked_whole=any(
-                not self._session.interests.walks_all.isdisjoint(each.words) for each in scans
-            ),
+            is_walked_whole=self._session.interests.walks_whole([each.words for each in scans]),
             needs_runtime=any(
                 path in (unit.source, *map(str, unit.command.forced_includes))
                 for unit in cuda_units
