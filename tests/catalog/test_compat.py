@@ -67,6 +67,7 @@ def test_hipblas_takes_hips_types_though_its_header_came_first(tmp_path):
 def test_the_runtime_headers_are_plain_c(tmp_path):
     names = ("contexts", "device_attributes", "hints", "last_error", "launch_attributes", "version_queries")
     text = "".join(f'#include "runtime/{name}.h"\n' for name in names)
+    text += '#include "libraries/enum_numbers.h"\nint moved(int n) { return ASTPORT_RENUMBER(n, 0, 111); }\n'
     source = make_tree(tmp_path, {"main.c": text}) / "main.c"
     flags = ["-D__HIP_PLATFORM_AMD__", "-Wall", "-Werror", "-fsyntax-only", f"-I{COMPAT}", "-isystem"]
     for language in (["-x", "c", "-std=c99"], ["-x", "c++", "-std=c++14"]):

@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from astport.model import Finding, Fix, codes, replace, wrap
+from astport.model import Finding, Fix, codes, insert, replace, wrap
 from astport.passes.base import Instances, Pass, visits
 from astport.passes.file import File
-from astport.passes.libraries.values import Value, possible_values
+from astport.passes.libraries.values import Value, is_only_forwarded, possible_values
 from astport.target.behaviour import BEHAVIOUR
 from astport.target.catalog.declare import LEGACY_MARK
 from astport.target.catalog.spelling import translated
@@ -17,11 +17,12 @@ from astport.target.catalog.table import parse_version
 from astport.tree.nodes import Call, Function, Launch, NameUse, Node, Origin, walk
 
 _DATA = BEHAVIOUR["calls"]
+_VERSIONS_HEADER = "runtime/version_queries.h"
 _Rule = dict[str, Any]
 _REROUTED: list[_Rule] = [
     *_DATA["rerouted"],
     *(
-        {"calls": [name], "opening": opening, "needs": "runtime/version_queries.h"}
+        {"calls": [name], "opening": opening, "needs": _VERSIONS_HEADER}
         for name, opening in _DATA["versions"].items()
     ),
 ]
@@ -46,9 +47,7 @@ def _rule_for(file: File, call: Call, written: Call, rules: Sequence[_Rule]) -> 
         meant = [isinstance(each, str) and bool(re.fullmatch(rule["values"], each)) for each in values]
         if not rule.get("forwards"):
             return all(meant)
-        return any(meant) or (
-            None in values and (not file.context.is_unit or _names_any(file, rule["values"]))
-        )
+        return any(meant) or (None in values and (rule.get("unseen") or _names_any(file, rule["values"])))
 
     own = (rule for rule in rules if file.meaning(call) in rule["calls"])
     return next((rule for rule in own if "argument" not in rule or applies(rule)), None)
@@ -57,16 +56,29 @@ def _rule_for(file: File, call: Call, written: Call, rules: Sequence[_Rule]) -> 
 @visits(Call, *_calls_of(_DATA["checked"]), instances=Instances.FIRST)
 def check_arguments(file: File, call: Call) -> Iterator[Finding]:
     written, symbol = file.tree.syntax(call), file.symbol(call)
-    rule = written and _rule_for(file, call, written, _DATA["checked"])
+    rule = written and not is_only_forwarded(file, call) and _rule_for(file, call, written, _DATA["checked"])
     if not (written and rule and symbol and symbol.hip_name):
         return
     takes = rule.get("takes", {})
     others = {each for at, taken in takes.items() for each in _values_at(file, written, int(at)) - {taken}}
-    others = others if takes else {None}
-    if others:
-        code = codes.CALL_DIFFERS if others == {None} else codes.NOT_IMPLEMENTED
+    if others or not takes:
+        code = codes.NOT_IMPLEMENTED if others - {None} else codes.CALL_DIFFERS
         message = f"`{symbol.hip_name}` {rule['limit']}"
         yield file.source.finding(code, file.word_span(call.at), symbol.name, message, rule["advice"])
+
+
+@visits(NameUse, *_DATA["versions"], instances=Instances.FIRST)
+def reroute_alias(file: File, use: NameUse) -> Iterator[Fix]:
+    """A macro that is only another name for a version's getter now forwards its arguments."""
+    source, token = file.source, file.source.token_at(use.at)
+    macro = source.macro_at(token)
+    opening = translated(file.catalog, _DATA["versions"][file.meaning(use)])
+    if macro and opening and macro.parameters is None and list(macro.body) == [token]:
+        edits = (
+            insert(source.span(token - 1).end, b"(...)"),
+            replace(source.span(token), f"{opening}__VA_ARGS__)".encode()),
+        )
+        yield Fix(f"ROCm counts the version of `{use.word}` differently", edits, (_VERSIONS_HEADER,))
 
 
 @visits(Call, *_calls_of(_REROUTED), instances=Instances.FIRST)
@@ -156,6 +168,7 @@ PASS = Pass(
     (
         check_arguments,
         reroute,
+        reroute_alias,
         use_plain_compute_type,
         rename_version_part,
         keep_rocm_version,

@@ -108,12 +108,13 @@ def _mend(file: File, need: Need, is_hidden: bool) -> Iterator[Fix | Finding]:
     elif numbering.is_shifted and example.cuda == 0 and (is_sure or value.type.value.name == "bool"):
         shift = f") {'+' if way is Way.TO_HIP else '-'} {example.symbol.hip_name})"
         yield Fix(reason, wrap(span, b"((", shift.encode(), outer=True))
-    elif file.is_c or len(numbering.moved) > _LONGEST_TABLE:
+    elif len(numbering.moved) > _LONGEST_TABLE:
         yield _finding(file, span, numbering, reason)
     else:
         pairs = [(f"{each.cuda}", f"{each.symbol.hip_name}") for each in numbering.moved]
         table = "".join(f", {', '.join(pair if way is Way.TO_HIP else pair[::-1])}" for pair in pairs)
-        edits = wrap(span, b"astport::renumber(", f"{table})".encode(), outer=True)
+        opening = b"ASTPORT_RENUMBER(" if file.is_c else b"astport::renumber("
+        edits = wrap(span, opening, f"{table})".encode(), outer=True)
         yield Fix(reason, edits, (NUMBERS_HEADER,))
 
 

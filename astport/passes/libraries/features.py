@@ -8,7 +8,7 @@ from astport.model import Finding, Span, codes, display
 from astport.passes.base import Instances, Pass, visits
 from astport.passes.file import File
 from astport.target.behaviour import BEHAVIOUR
-from astport.target.catalog import Kind, Status
+from astport.target.catalog import Kind, Status, Symbol
 from astport.tree.nodes import COMPARISONS, Case, Launch, NameUse, OperatorCall
 
 _DATA = BEHAVIOUR["features"]
@@ -37,15 +37,13 @@ def report_missing_feature(file: File, use: NameUse) -> Iterator[Finding]:
     ):
         message = f"device code calls `{symbol.name}`, which HIP has only on the host"
         yield file.source.finding(codes.DEVICE_LAUNCH, file.word_span(use.at), symbol.name, message)
+    elif symbol.feature and not file.platforms.amd_only(use.at):
+        yield from _refused(file, use, symbol)
 
 
-@visits(NameUse, instances=Instances.MAY_DIFFER)
-def report_refused(file: File, use: NameUse) -> Iterator[Finding]:
+def _refused(file: File, use: NameUse, symbol: Symbol) -> Iterator[Finding]:
     """A name that is only compared, or a label, asks nothing of ROCm."""
-    symbol, arch = file.active_symbol([use]), file.options.arch
-    if symbol is None or symbol.status is Status.UNSUPPORTED or not symbol.feature:
-        return
-    written, span = file.tree.syntax(use), file.word_span(use.at)
+    written, span, arch = file.tree.syntax(use), file.word_span(use.at), file.options.arch
     user = written and file.tree.parent(written)
     if isinstance(user, Case) or (isinstance(user, OperatorCall) and user.name in COMPARISONS):
         return
@@ -60,5 +58,5 @@ def report_refused(file: File, use: NameUse) -> Iterator[Finding]:
 PASS = Pass(
     "features",
     "Reports features that the target GPU or ROCm lacks",
-    (report_device_launch, report_missing_feature, report_refused),
+    (report_device_launch, report_missing_feature),
 )

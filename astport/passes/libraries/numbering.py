@@ -90,6 +90,7 @@ class Holders:
         }
         self._integers: dict[tuple[str, int], Numbering] = {}
         stores = [each for pair in nodes for each in self.stores(*pair) if each[2] and holds_number(each[1])]
+        stores = [each for each in stores if not file.platforms.nvidia_only(each[0].span.start)]
         count = -1
         while count != (count := len(self._integers)):
             for value, _, place in stores:

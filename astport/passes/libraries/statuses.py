@@ -11,7 +11,6 @@ from astport.model import Fix, Severity, Span, codes, replace
 from astport.passes.base import Instances, Output, Pass, visits
 from astport.passes.file import File
 from astport.passes.libraries.merged_types import report_specialisations, separate_overloads
-from astport.passes.libraries.merged_types import rival_overloads as rival_overloads
 from astport.target.behaviour import BEHAVIOUR
 from astport.target.catalog import Kind, Status, Symbol
 from astport.target.catalog.spelling import translated

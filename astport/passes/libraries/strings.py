@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from astport.model import Finding, Severity, Span, codes
+from astport.model import Finding, Severity, Span, codes, display
 from astport.model.closure import reachable
 from astport.passes.base import Instances, Pass, visits
 from astport.passes.file import File
-from astport.passes.libraries.values import given, macro_bodies, possible_values
+from astport.passes.libraries.values import given, is_only_forwarded, macro_bodies, possible_values
 from astport.target.behaviour import BEHAVIOUR
 from astport.target.catalog import Kind, Status
 from astport.text import is_string
@@ -63,39 +63,41 @@ def _sources(file: File, value: Node) -> Iterator[Node]:
         yield from given(file, value, value.declaration)
 
 
-@visits(Call, *_DATA["source-arguments"], instances=Instances.FIRST)
-def report_compiled_source(file: File, call: Call) -> Iterator[Finding]:
-    """Source that is all in sight has its CUDA names reported where they stand."""
+@visits(Call, *_DATA["source-arguments"], *_DATA["image-arguments"], instances=Instances.FIRST)
+def report_run_time_code(file: File, call: Call) -> Iterator[Finding]:
     written, name = file.tree.syntax(call), file.meaning(call)
-    positions = _DATA["source-arguments"][name]
-    arguments = [each for at, each in enumerate(written.arguments if written else ()) if at in positions]
-    values = {value for each in arguments for value in possible_values(file, each)} if arguments else {None}
-    words = {word for each in values if isinstance(each, Literal) for word, _ in _words(file, each)}
-    if None in values:
-        message = "this compiles source at run time that astport cannot see, and so does not port"
-    elif unported := sorted(each for each in words if re.fullmatch(_DATA["needs-porting"], each)):
-        message = f"this compiles source at run time that uses `{unported[0]}`, and astport does not port it"
+    arguments = written.arguments if written else ()
+    if name in _DATA["source-arguments"]:
+        positions = _DATA["source-arguments"][name]
+        trouble = _trouble_in_source(file, [each for at, each in enumerate(arguments) if at in positions])
     else:
-        return
-    yield file.source.finding(codes.RUN_TIME_CODE, file.word_span(call.at), name, message)
+        trouble = _trouble_in_image(file, arguments[_DATA["image-arguments"][name] :][:1])
+    if trouble and not is_only_forwarded(file, call):
+        yield file.source.finding(codes.RUN_TIME_CODE, file.word_span(call.at), name, trouble)
 
 
-@visits(Call, *_DATA["image-arguments"], instances=Instances.FIRST)
-def report_loaded_image(file: File, call: Call) -> Iterator[Finding]:
+def _trouble_in_source(file: File, texts: Sequence[Node]) -> str:
+    """Source that is all in sight has its CUDA names reported where they stand."""
+    values = {value for each in texts for value in possible_values(file, each)}
+    if None in values or not values:
+        return "this compiles source at run time that astport cannot see, and so does not port"
+    words = {word for each in values if isinstance(each, Literal) for word, _ in _words(file, each)}
+    unported = min((each for each in words if re.fullmatch(_DATA["needs-porting"], each)), default="")
+    return unported and f"this compiles source at run time that uses `{unported}`, which is not ported"
+
+
+def _trouble_in_image(file: File, image: Sequence[Node]) -> str:
     """What this file compiles or links at run time has its findings at those calls."""
-    written, name = file.tree.syntax(call), file.meaning(call)
-    position = _DATA["image-arguments"][name]
-    image = written.arguments[position : position + 1] if written else ()
-    makers = (each for each in file.tree.every(Call) if file.meaning(each) in _DATA["image-makers"])
-    made = _variables(file, [argument for each in makers for argument in each.arguments[1:2]])
-    values = possible_values(file, image[0]) if image else {None}
-    is_for_amd = all(
-        isinstance(each, Literal) and re.search(_DATA["amd-files"], file.text(each.span).decode("latin-1"))
-        for each in values
+    calls = (group[0] for group in file.tree.groups(Call))
+    makers = (file.tree.syntax(each) for each in calls if file.meaning(each) in _DATA["image-makers"])
+    buffers = [buffer for each in makers if each for buffer in each.arguments[1:2]]
+    is_for_amd = image and all(
+        isinstance(each, Literal) and re.search(_DATA["amd-files"], display(file.text(each.span)))
+        for each in possible_values(file, image[0])
     )
-    if not is_for_amd and made.isdisjoint(_variables(file, image)):
-        message = "this loads a fatbin, a cubin or PTX at run time, and an AMD GPU runs none of them"
-        yield file.source.finding(codes.RUN_TIME_CODE, file.word_span(call.at), name, message)
+    if is_for_amd or _variables(file, buffers) & _variables(file, image):
+        return ""
+    return "this loads a fatbin, a cubin or PTX at run time, and an AMD GPU runs none of them"
 
 
 def _variables(file: File, values: Sequence[Node]) -> set[int]:
@@ -112,6 +114,6 @@ def _variables(file: File, values: Sequence[Node]) -> set[int]:
 PASS = Pass(
     "strings",
     "Reports CUDA that is loaded or compiled at run time",
-    (report_strings, report_compiled_source, report_loaded_image),
+    (report_strings, report_run_time_code),
     walks_all_for=lambda target: (*_DATA["readers"], *_DATA["image-arguments"]),
 )

@@ -56,6 +56,14 @@ def possible_values(file: File, value: Node, seen: frozenset[Node] = frozenset()
     return set().union(*(possible_values(file, each, seen | {value}) for each in parts)) if parts else {None}
 
 
+def is_only_forwarded(file: File, call: Call) -> bool:
+    """Whether a call is the body of a macro that passes its arguments on. Its uses stand for it."""
+    macro = file.source.macro_at(file.source.token_at(call.at))
+    return bool(
+        macro and not call.is_typed and file.macros.callee(macro.name) and file.tree.is_parsed(call.at)
+    )
+
+
 def macro_bodies(file: File, value: Node) -> Iterator[Node]:
     """What the file's own macros stand for, if they are all of a value's text."""
     words = file.source.words_in(value.span) if isinstance(value, NameUse | Literal) else ()

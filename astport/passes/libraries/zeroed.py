@@ -73,9 +73,22 @@ def _zeroed_alone(file: File, nodes: Sequence[Node]) -> Iterator[tuple[int, Type
                 yield each.at + 1, kind, "{}"
         if isinstance(node, Variable) and not node.is_typed and _is_zeroed_statically(file, node):
             yield node.name_span.end, node.type, " = {}"
-    for token in source.find(*map(str.encode, ENUMERATIONS)):
+        if isinstance(node, Variable) and node.type.named(ENUMERATIONS):
+            yield from ((offset, node.type, "{}") for offset in _empty_initialisers(file, node.word))
+    types = {name: Type(TypeKind.ENUM, name) for name in ENUMERATIONS}
+    types |= {name: kind for name, kind in file.context.types if kind.named(ENUMERATIONS)}
+    for token in source.find(*(name.encode("latin-1") for name in types)):
         if source.words[token + 1 : token + 3] == [b"(", b")"] and source.before(token) in _BEFORE_A_VALUE:
-            yield source.starts[token + 1] + 1, Type(TypeKind.ENUM, source.words[token].decode()), "{}"
+            yield source.starts[token + 1] + 1, types[source.words[token].decode("latin-1")], "{}"
+
+
+def _empty_initialisers(file: File, member: str) -> Iterator[int]:
+    """The insides of `member()` in constructors' lists."""
+    source = file.source
+    for token in source.find(member.encode("latin-1")):
+        is_listed = source.before(token) in (b":", b",") and source.after(token + 2) in (b",", b"{")
+        if is_listed and source.words[token + 1 : token + 3] in ([b"(", b")"], [b"{", b"}"]):
+            yield source.starts[token + 1] + 1
 
 
 def _is_zeroed_statically(file: File, written: Variable) -> bool:

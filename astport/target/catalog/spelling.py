@@ -22,9 +22,8 @@ def needs_of(symbol: Symbol) -> tuple[str, ...]:
 
 def needs_of_hidden_call(symbol: Symbol) -> tuple[str, ...]:
     """The header that gives an equivalent CUDA's overloads, for a call whose arguments cannot be edited."""
-    return (
-        ("runtime/cxx_overloads.h",) if symbol.name in BEHAVIOUR["signatures"]["overloaded-by-compat"] else ()
-    )
+    overloaded = BEHAVIOUR["signatures"]["overloaded-by-compat"]
+    return tuple(header for header, twins in overloaded.items() if symbol.hip_name in twins)
 
 
 def translated(catalog: Catalog, text: str) -> str | None:

@@ -15,6 +15,10 @@ struct Product {
   int size;
   cublasOperation_t left;
 };
+struct Triangle {
+  Triangle() : fill() {}
+  cublasFillMode_t fill;
+};
 cublasOperation_t last_used;
 
 __global__ void choose(int transposed, cublasSideMode_t side, int* out) {
@@ -69,6 +73,7 @@ void round_trips() {
 void zeroes() {
   cublasOperation_t braced{}, assigned = {}, made = cublasOperation_t(), several[2] = {};
   Product product = {4};
+  expect(Triangle().fill == CUBLAS_FILL_MODE_LOWER, __LINE__);
   expect(braced == CUBLAS_OP_N && assigned == CUBLAS_OP_N && made == CUBLAS_OP_N, __LINE__);
   expect(last_used == CUBLAS_OP_N && product.left == CUBLAS_OP_N && letter(several[1]) == 'N', __LINE__);
 }

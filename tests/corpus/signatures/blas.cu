@@ -20,3 +20,13 @@ void scale(cublasHandle_t handle, int n, cuComplex* x, const void* const* a, voi
                       CUDA_C_32F, n, 2, CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT);
 }
 #endif
+
+void chosen_by_a_directive(cublasHandle_t handle, const float* one, float* m) {
+  cublasGemmEx(handle, CUBLAS_OP_N, CUBLAS_OP_N, 1, 1, 1, one, m, CUDA_R_32F, 1, m, CUDA_R_32F, 1, one, m, CUDA_R_32F, 1,
+#ifdef WIDE
+               CUDA_R_64F,
+#else
+               CUDA_R_32F,
+#endif
+               CUBLAS_GEMM_DEFAULT);
+}

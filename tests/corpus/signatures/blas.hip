@@ -2,6 +2,7 @@
 #include <hip/hip_fp16.h>
 #include <hipblas/hipblas.h>
 #include "astport_compat/libraries/blas_compute_type.h"
+#include "astport_compat/libraries/blas_overloads.h"
 #include "astport_compat/libraries/versions.h"
 
 void multiply(hipblasHandle_t handle, int n, const half* a, half* c, const half** batch, half** results,
@@ -24,3 +25,13 @@ void scale(hipblasHandle_t handle, int n, hipComplex* x, const void* const* a, v
                       HIP_C_32F, n, 2, HIPBLAS_COMPUTE_32F, HIPBLAS_GEMM_DEFAULT);
 }
 #endif
+
+void chosen_by_a_directive(hipblasHandle_t handle, const float* one, float* m) {
+  hipblasGemmEx(handle, HIPBLAS_OP_N, HIPBLAS_OP_N, 1, 1, 1, one, m, HIP_R_32F, 1, m, HIP_R_32F, 1, one, m, HIP_R_32F, 1,
+#ifdef WIDE
+               HIP_R_64F,
+#else
+               HIP_R_32F,
+#endif
+               HIPBLAS_GEMM_DEFAULT);
+}
