@@ -16,15 +16,7 @@ from astport.passes.libraries.numbering import ENUMERATIONS, Holders, Numbering,
 from astport.passes.libraries.zeroed import NUMBERS_HEADER, mend_zeroed
 from astport.target.behaviour import BEHAVIOUR
 from astport.text import Source
-from astport.tree.nodes import (
-    Call,
-    Function,
-    Literal,
-    NameUse,
-    Node,
-    Variable,
-    constant,
-)
+from astport.tree.nodes import Call, Conversion, Function, Literal, NameUse, Node, Variable, constant
 
 _DATA = BEHAVIOUR["enumerators"]
 _LONGEST_TABLE = 12
@@ -44,10 +36,14 @@ def keep_numbers(file: File, source: Source) -> Iterator[Fix | Finding]:
     for need, user in found:
         macro = _macro_around(file, user)
         is_guess = not user.is_typed and need.way is Way.UNSEEN and file.tree.is_parsed(user.at)
-        if is_guess or (macro and (need.numbering.name, need.way) in in_macros):
+        is_in_body = user.is_typed and need.value.span == user.span
+        is_mended_there = (need.numbering.name, need.way) in in_macros or (
+            is_in_body and isinstance(user, Conversion) and need.way is Way.TO_HIP
+        )
+        if is_guess or ((macro or is_in_body) and is_mended_there):
             continue
         if file.is_first("renumbered", need.value.span, need.way is Way.TO_CUDA):
-            yield from _mend(file, need, is_hidden=not _can_be_edited(file, need.value, macro))
+            yield from _mend(file, need, is_hidden=is_in_body or not _can_be_edited(file, need.value, macro))
     yield from mend_zeroed(file, holders, [node for node, _ in nodes])
 
 

@@ -90,12 +90,10 @@ class Needs:
             if operands[0].type.value.pointee or any(each.kind is TypeKind.INTEGER for each in taken):
                 needs = self._read(Way.TO_CUDA, operands[1])
                 yield from (each for each in needs if not self._designates(each.numbering))
-        elif node.declaration or not all(
-            each.type.value.is_number or self._is_enum(each) for each in operands
-        ):
-            yield from self._read(Way.TRUTH, operands[0]) if symbol == "?" else ()
-        elif symbol in ("!", "&&", "||", "?"):
+        elif symbol in ("!", "&&", "||", "?") and not node.declaration:
             yield from self._read(Way.TRUTH, *operands[: 1 if symbol == "?" else 2])
+        elif node.declaration or not all(map(self._is_scalar, operands)):
+            return
         elif symbol in COMPARISONS and len(operands) == 2:
             yield from self._comparison(symbol, *operands)
         elif symbol in ("++", "--") or symbol in ASSIGNMENTS - {"=", "|=", "&="}:
@@ -108,8 +106,9 @@ class Needs:
             needs = self._read(Way.TO_CUDA, *operands)
             yield from (each for each in needs if not (is_flag and each.numbering.is_status))
 
-    def _is_enum(self, value: Node) -> bool:
-        return value.type.value.kind is TypeKind.ENUM or self._holders.of(value) is not None
+    def _is_scalar(self, value: Node) -> bool:
+        kind = value.type.value
+        return kind.is_number or kind.kind is TypeKind.ENUM or self._holders.of(value) is not None
 
     def _designates(self, numbering: Numbering) -> bool:
         """A table that is filled as `{[CUBLAS_OP_N] = ...}` has its entries at ROCm's numbers."""
@@ -189,9 +188,7 @@ class Needs:
         labels = [
             case.children[0]
             for case in (descendants(written, Case) if written else ())
-            if case.children
-            and next(e for e in tree.ancestors(case) if isinstance(e, Branch) and e.name == "switch")
-            is written
+            if case.children and next(filter(_is_switch, tree.ancestors(case)), None) is written
         ]
         numbering = next(filter(None, map(self._holders.of, (condition, *labels))), None)
         if numbering is None:
@@ -202,6 +199,10 @@ class Needs:
                 yield from self._as_enumerator(label, numbering)
         else:
             yield from self._read(Way.TO_CUDA, condition)
+
+
+def _is_switch(node: Node) -> bool:
+    return isinstance(node, Branch) and node.name == "switch"
 
 
 def _calls_the_project(node: Node) -> bool:

@@ -99,6 +99,12 @@ class Holders:
         parameters = (each for function in self._functions.values() for each in function.parameters)
         places = [each.declaration for each in parameters]
         places += [place for _, _, place in stores if place and _is_shared(place)]
+        addressed = (
+            each.children for each, _ in nodes if isinstance(each, OperatorCall) and each.name == "&"
+        )
+        places += [
+            each[0].declaration for each in addressed if len(each) == 1 and isinstance(each[0], NameUse)
+        ]
         self._mixed = {(each.name, each.at) for each in places if each}
         count = -1
         while count != (count := len(self._mixed)):

@@ -5,6 +5,7 @@
 #include <vector>
 
 #define OPERATION(flag) ((cublasOperation_t)(flag))
+#define SECOND ((cublasOperation_t)1)
 
 int failures = 0;
 void expect(bool holds, int line) {
@@ -40,6 +41,9 @@ void from_numbers(int one) {
   expect(triangle(0) == CUBLAS_FILL_MODE_LOWER && triangle(one) == CUBLAS_FILL_MODE_UPPER, __LINE__);
   expect(OPERATION(one > 0) == CUBLAS_OP_T && (cublasOperation_t)2 == CUBLAS_OP_C, __LINE__);
   expect(one == CUBLAS_OP_T && (cublasOperation_t)(CUBLAS_OP_T + one) == CUBLAS_OP_C, __LINE__);
+  int parsed = CUBLAS_OP_N;
+  std::sscanf("1", "%d", &parsed);
+  expect((cublasOperation_t)parsed == CUBLAS_OP_T && SECOND == CUBLAS_OP_T, __LINE__);
   switch (one) {
     case CUBLAS_DIAG_UNIT: break;
     default: expect(false, __LINE__);
@@ -59,7 +63,7 @@ void to_numbers(cublasOperation_t op, cublasFillMode_t lower) {
   cudaMallocManaged(&out, sizeof *out);
   choose<<<1, 1>>>(op, CUBLAS_SIDE_LEFT, out);
   cudaDeviceSynchronize();
-  expect(*out == 12, __LINE__);
+  expect(*out == 12 && !(out && lower), __LINE__);
 }
 
 void round_trips() {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #define OPERATION(flag) ((hipblasOperation_t)(astport::renumber(flag, 0, HIPBLAS_OP_N, 1, HIPBLAS_OP_T, 2, HIPBLAS_OP_C)))
+#define SECOND ((hipblasOperation_t)HIPBLAS_OP_T)
 
 int failures = 0;
 void expect(bool holds, int line) {
@@ -16,6 +17,10 @@ void expect(bool holds, int line) {
 struct Product {
   int size;
   hipblasOperation_t left;
+};
+struct Triangle {
+  Triangle() : fill(HIPBLAS_FILL_MODE_LOWER) {}
+  hipblasFillMode_t fill;
 };
 hipblasOperation_t last_used = HIPBLAS_OP_N;
 
@@ -38,6 +43,9 @@ void from_numbers(int one) {
   expect(triangle(0) == HIPBLAS_FILL_MODE_LOWER && triangle(one) == HIPBLAS_FILL_MODE_UPPER, __LINE__);
   expect(OPERATION(one > 0) == HIPBLAS_OP_T && (hipblasOperation_t)HIPBLAS_OP_C == HIPBLAS_OP_C, __LINE__);
   expect(astport::renumber(one, 0, HIPBLAS_OP_N, 1, HIPBLAS_OP_T, 2, HIPBLAS_OP_C) == HIPBLAS_OP_T && (hipblasOperation_t)(astport::renumber((1 /* CUBLAS_OP_T */) + one, 0, HIPBLAS_OP_N, 1, HIPBLAS_OP_T, 2, HIPBLAS_OP_C)) == HIPBLAS_OP_C, __LINE__);
+  int parsed = HIPBLAS_OP_N;
+  std::sscanf("1", "%d", &parsed);
+  expect((hipblasOperation_t)astport::renumber(parsed, 0, HIPBLAS_OP_N, 1, HIPBLAS_OP_T, 2, HIPBLAS_OP_C) == HIPBLAS_OP_T && SECOND == HIPBLAS_OP_T, __LINE__);
   switch (astport::renumber(one, 0, HIPBLAS_DIAG_NON_UNIT, 1, HIPBLAS_DIAG_UNIT)) {
     case HIPBLAS_DIAG_UNIT: break;
     default: expect(false, __LINE__);
@@ -57,7 +65,7 @@ void to_numbers(hipblasOperation_t op, hipblasFillMode_t lower) {
   hipMallocManaged(&out, sizeof *out);
   hipLaunchKernelGGL(choose, dim3(1), dim3(1), 0, 0, static_cast<int>(op), HIPBLAS_SIDE_LEFT, out);
   hipDeviceSynchronize();
-  expect(*out == 12, __LINE__);
+  expect(*out == 12 && !(out && ((lower) != HIPBLAS_FILL_MODE_LOWER)), __LINE__);
 }
 
 void round_trips() {
@@ -71,6 +79,7 @@ void round_trips() {
 void zeroes() {
   hipblasOperation_t braced{HIPBLAS_OP_N}, assigned = {HIPBLAS_OP_N}, made = hipblasOperation_t(HIPBLAS_OP_N), several[2] = {};
   Product product = {4};
+  expect(astport::zero_as(Triangle().fill, HIPBLAS_FILL_MODE_LOWER) == HIPBLAS_FILL_MODE_LOWER, __LINE__);
   expect(braced == HIPBLAS_OP_N && assigned == HIPBLAS_OP_N && made == HIPBLAS_OP_N, __LINE__);
   expect(last_used == HIPBLAS_OP_N && astport::zero_as(product.left, HIPBLAS_OP_N) == HIPBLAS_OP_N && letter(astport::zero_as(several[1], HIPBLAS_OP_N)) == 'N', __LINE__);
 }
