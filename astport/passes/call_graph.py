@@ -39,6 +39,7 @@ from astport.tree.nodes import (
 
 _THREADS = BEHAVIOUR["threads"]
 WARP = 32
+_MEMBER = -1  # in place of the offset of a declaration that is known by its name alone
 
 
 class Spread(IntEnum):
@@ -49,6 +50,9 @@ class Spread(IntEnum):
     WARP = 2  # it differs between warps or rows
     LANE = 3  # it differs within a warp, and repeats
     THREAD = 4  # each thread has its own
+
+
+_REGISTERS = {b"%laneid": Spread.LANE, b"%tid.x": Spread.THREAD, b"%warpid": Spread.WARP}
 
 
 class Summary(NamedTuple):
@@ -100,6 +104,8 @@ class CallGraph:
                         self._values[key_of(variable)].append(node.children[-1] if symbol == "=" else node)
                 case Variable(declaration=Declaration() as variable, children=[value]):
                     self._values[key_of(variable)].append(value)
+                case Variable(name=member, children=[value]):  # in a constructor's list
+                    self._values[f"{function.name.rpartition('::')[0]}::{member}", _MEMBER].append(value)
                 case Call():
                     self._calls[name].append(node)
                     self._callers[node.word].append(node)
@@ -132,6 +138,10 @@ class CallGraph:
 
     def values(self, declaration: Declaration) -> list[Node]:
         return self._values.get(key_of(declaration), [])
+
+    def initial_values(self, field: Declaration) -> list[Node]:
+        """What the constructors' lists give a field."""
+        return self._values.get((field.name, _MEMBER), [])
 
     def arguments(self, parameter: Declaration) -> list[Node] | None:
         """What this file's calls give for a device function's parameter. None for any other variable."""
@@ -221,13 +231,7 @@ class CallGraph:
                 is_index = name.encode("latin-1") in self._macros.holding(b"threadIdx")
                 return Spread.THREAD if is_index else Spread.UNIFORM
             case Asm(text=text):
-                return (
-                    Spread.LANE
-                    if b"%laneid" in text
-                    else Spread.THREAD
-                    if b"%tid.x" in text
-                    else Spread.UNIFORM
-                )
+                return next((each for name, each in _REGISTERS.items() if name in text), Spread.UNIFORM)
             case Call():
                 return self._returned(node)
             case OperatorCall(name="[]") | OperatorCall(name="*", children=[_]) | NameUse():
@@ -245,7 +249,11 @@ class CallGraph:
             return Spread.THREAD if is_whole else Spread.LANE
         if call.word in _THREADS["lane-numbers"]:
             return Spread.LANE
-        return Spread.UNIFORM
+        if (position := _THREADS["broadcasts"].get(call.word)) is not None:
+            return min(
+                Spread.WARP, max(map(self.spread, call.arguments[position:][:1]), default=Spread.UNIFORM)
+            )
+        return Spread.WARP if call.word in _THREADS["warp-numbers"] else Spread.UNIFORM
 
     def _settled(self, key: object, values: Iterable[Node], known: Iterable[Spread] = ()) -> Spread:
         """The widest spread of some values. One that depends on itself adds nothing that way."""

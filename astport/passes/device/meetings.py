@@ -34,6 +34,7 @@ from astport.tree.nodes import (
     descendants,
     walk,
 )
+from astport.tree.types import INT, UNKNOWN, Type, TypeKind
 
 _HEADER = "threads/meetings.h"
 _SIGNATURES: dict[str, list[str]] = BEHAVIOUR["meetings"]["signatures"]
@@ -101,7 +102,9 @@ def _port(
         raise Unportable("they meet in several functions")
     check_enclosable(file, stretch, _FORBIDDEN)
     sites = within[effect]
-    forms = {_form(file, each) for each in sites}
+    # In a template, a computed value is taken to have the type of the variables that others pass.
+    passed = next((kind for kind in map(_passed_type, sites) if kind.kind is not TypeKind.UNKNOWN), UNKNOWN)
+    forms = {_form(file, each, passed) for each in sites}
     if len(forms) > 1:
         raise Unportable("the calls differ in their functions or types")
     signature, twin = forms.pop()
@@ -124,7 +127,16 @@ def _port(
     return [Fix(reason, tuple(edits), (_HEADER,)), *claims]
 
 
-def _form(file: File, site: Site) -> tuple[str, str]:
+def _passed_type(site: Site) -> Type:
+    """The type in which a warp function takes its value."""
+    call = site.node
+    if not isinstance(call, Call) or len(call.arguments) < 2:
+        return UNKNOWN
+    kind = call.arguments[1].type.value
+    return INT if kind.kind is TypeKind.INTEGER and kind.size < INT.size else kind
+
+
+def _form(file: File, site: Site, passed: Type) -> tuple[str, str]:
     """The type of the function that a site calls, and its name in the port."""
     call = site.node
     if file.call_graph.is_barrier(call):
@@ -137,9 +149,7 @@ def _form(file: File, site: Site) -> tuple[str, str]:
         return "void()", twin
     result, *parameters = _SIGNATURES[call.word]
     if "T" in parameters:
-        is_resolved = call.is_typed and not call.type.is_dependent and call.declaration
-        kinds = call.declaration.type.arguments if is_resolved and call.declaration else ()
-        kind = kinds[1] if kinds else call.arguments[1].type.value
+        kind = passed if _passed_type(site).kind is TypeKind.UNKNOWN else _passed_type(site)
         if not (value := type_spelling(kind._replace(is_const=False, is_volatile=False))):
             raise Unportable(f"the type that `{call.word}` passes is not a plain one")
         result, *parameters = (value if each == "T" else each for each in (result, *parameters))

@@ -21,6 +21,7 @@ from astport.tree.nodes import (
     NameUse,
     Node,
     OperatorCall,
+    Origin,
     constant,
     descendants,
     walk,
@@ -75,6 +76,10 @@ class ThreadValues:
         match node:
             case NameUse(children=[NameUse(name="threadIdx")]):
                 return _THREAD if node.word == "x" else Value(WARP)
+            case NameUse(declaration=Declaration(origin=Origin.PROJECT) as field, children=[holder]):
+                # Any object's value of the field may be this one's.
+                value = self._either(key_of(field), self._sources(node, field))
+                return min(value._replace(known=None), _data([self.of(holder)]), key=lambda each: each.grain)
             case NameUse(declaration=Declaration(entity=Entity.VARIABLE) as variable, children=[]):
                 is_common = variable.is_shared or variable.is_global
                 return (
@@ -83,9 +88,7 @@ class ThreadValues:
             case Conversion(children=[operand]) if node.type.name != "bool":
                 return self.of(operand)
             case Asm(text=text):
-                return (
-                    _LANE if b"%laneid" in text else Value(WARP) if b"%warpid" in text else self._coarse(node)
-                )
+                return _LANE if b"%laneid" in text else self._coarse(node)
             case Call():
                 return self._returned(node)
             case NameUse(children=[]):
@@ -108,6 +111,7 @@ class ThreadValues:
 
     def _sources(self, use: Node, variable: Declaration) -> Iterator[Value]:
         given, values = self._graph.arguments(variable), _read_as(use, self._graph.values(variable))
+        values += _read_as(use, self._graph.initial_values(variable))
         if given is not None:
             yield from map(self.of, _read_as(use, given)) if given else [self._coarse(use)]
         for value in values:
@@ -144,7 +148,7 @@ class ThreadValues:
         if call.word in _THREADS["block-barriers"]:
             return _UNIFORM
         if call.word in _THREADS["warp-wide"]:
-            return Value(WARP, is_index=call.word == "meta_group_rank")
+            return Value(WARP, is_index=False)
         if call.word == "__activemask" or call.word.startswith("atomic"):
             return Value(1, is_index=False)
         given = [self.of(each) for each in call.arguments]

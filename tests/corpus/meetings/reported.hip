@@ -79,3 +79,14 @@ __global__ void polling_roles(astport::barrier<astport::thread_scope_block>* bar
   if (threadIdx.x < 32) barrier->arrive_and_wait();
   else (void)barrier->arrive();  // expect: POLLING_BARRIER
 }
+
+struct Role {
+  int warp;
+  __device__ Role() : warp(astport::shfl_sync(~0u, threadIdx.x / 32, 0)) {}
+  __device__ bool produces() const { return warp == 0; }
+};
+
+__global__ void by_a_member(int* out) {
+  if (Role().produces()) produce(out);
+  else out[1] = consume(out);  // expect: WARP_DIVERGENCE
+}
