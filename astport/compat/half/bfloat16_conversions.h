@@ -7,7 +7,6 @@
 // In plain C++ HIP's header needs clang, unless the unit shows otherwise by including it.
 #if defined(__HIPCC__) || (defined(__HIP_PLATFORM_AMD__) && defined(__clang__)) || \
     defined(_HIP_INCLUDE_HIP_AMD_DETAIL_HIP_BF16_H_)
-#define ASTPORT_HAS_BFLOAT16
 #include <hip/hip_bf16.h>
 
 namespace astport {

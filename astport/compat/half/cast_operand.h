@@ -7,8 +7,10 @@
 
 #include <type_traits>
 
-#include "bfloat16_conversions.h"
 #include "conversions.h"
+
+// Its header is left to the project, since its overloads would make a call such as hsqrt(2.0f) ambiguous.
+struct __hip_bfloat16;
 
 namespace astport {
 namespace casts {
@@ -27,10 +29,10 @@ struct unchanged {
 template <class To, class From, class = void>
 struct operand : unchanged {};
 
-template <class From>
+template <class From, class = void>
 struct clamped : unchanged {};
 
-#ifdef ASTPORT_HAS_BFLOAT16
+#if defined(__HIPCC__) || defined(__HIP_PLATFORM_AMD__)
 template <class Type>
 constexpr bool is_half = std::is_same<bare<Type>, __half>::value;
 template <class Type>
@@ -53,8 +55,8 @@ ASTPORT_FUNCTION To to_integer(From value) {
 ASTPORT_OPERAND(is_bfloat16<To> && is_half<From>, float, __half2float(value))
 ASTPORT_OPERAND(is_half<To> && is_bfloat16<From>, float, __bfloat162float(value))
 ASTPORT_OPERAND(is_integer<To> && (is_half<From> || is_bfloat16<From>), bare<To>, to_integer<bare<To>>(value))
-ASTPORT_OPERAND(is_bfloat16<To> && (is_integer<From> || (std::is_same<bare<From>, double>::value)), __hip_bfloat16,
-                bits::cast<__hip_bfloat16>(bits::convert<bits::bf16>(value)))
+ASTPORT_OPERAND(is_bfloat16<To> && (is_integer<From> || (std::is_same<bare<From>, double>::value)), bare<To>,
+                bits::cast<bare<To>>(bits::convert<bits::bf16>(value)))
 ASTPORT_OPERAND(is_half<To> && (std::is_same<bare<From>, double>::value), __half, double2half(value))
 // HIP assigns an integer to a half on the device only, and a temporary __half_raw on the host only.
 ASTPORT_OPERAND(is_half<To> && std::is_integral<bare<From>>::value, __half, __float2half(float(value)))
@@ -86,10 +88,8 @@ struct clamping_value : Narrow {
 #undef ASTPORT_CLAMPING
 };
 
-template <>
-struct clamped<__half> : clamping_value<__half> {};
-template <>
-struct clamped<__hip_bfloat16> : clamping_value<__hip_bfloat16> {};
+template <class From>
+struct clamped<From, typename std::enable_if<is_half<From> || is_bfloat16<From>>::type> : clamping_value<From> {};
 #endif
 
 }  // namespace casts

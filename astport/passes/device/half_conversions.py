@@ -6,11 +6,12 @@ import struct
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from astport.model import Fix, codes, wrap
+from astport.model import Finding, Fix, codes, wrap
 from astport.passes.base import Instances, Output, visits
 from astport.passes.file import File
-from astport.target.behaviour import BEHAVIOUR
+from astport.target.behaviour import BEHAVIOUR, HALVES
 from astport.target.catalog.table import parse_version
+from astport.text import Source
 from astport.tree.nodes import (
     ASSIGNMENTS,
     DEVICE,
@@ -20,14 +21,17 @@ from astport.tree.nodes import (
     Function,
     InitList,
     Literal,
+    NameUse,
     Node,
     OperatorCall,
+    Variable,
     constant,
 )
 from astport.tree.types import TypeKind
 
 _DATA = BEHAVIOUR["intrinsics"]
 _HALF, _RAW = "__half", "__half_raw"
+_AS_CONST_RAW = f"static_cast<const {_RAW}&>"
 _WRITES = frozenset(map(str.encode, (*ASSIGNMENTS, "++", "--")))
 _WRITES_NEXT = (b"++", b"--", b"&")
 _HELPERS = "half/cast_operand.h"
@@ -72,15 +76,14 @@ def _survives_float(operand: Node) -> bool:
     return not may_be_on_a_tie or struct.unpack("<f", packed) == (value,)
 
 
-def _is_assigned_on_both_sides(file: File, cast: Conversion) -> bool:
+def _is_assigned_on_both_sides(file: File, value: Node, written: Node | None) -> bool:
     """Whether a value is assigned in a function that clang compiles for the host and for the device."""
-    written = file.value_of(cast)
     parent = written and file.tree.parent(written)
     if not (file.is_cuda and isinstance(parent, OperatorCall) and parent.name == "="):
         return False
     function = next((each for each in file.tree.ancestors(parent) if isinstance(each, Function)), None)
     is_implied = function and (not function.name or b"constexpr" in function.specifiers)
-    return bool(is_implied) or {HOST, DEVICE} <= cast.context.spaces
+    return bool(is_implied) or {HOST, DEVICE} <= value.context.spaces
 
 
 def _detour(file: File, cast: Conversion) -> _Detour | None:
@@ -92,10 +95,12 @@ def _detour(file: File, cast: Conversion) -> _Detour | None:
         is_harmless = not detour.is_missing and given.is_number and _survives_float(operand)
         return None if is_mended(file, detour.until) or is_harmless else detour
     # HIP assigns an integer to a half on the device only, and a temporary `__half_raw` on the host only.
-    if wanted == _HALF and given.kind is TypeKind.INTEGER and _is_assigned_on_both_sides(file, cast):
-        return _Detour("static_cast<float>", is_missing=True)
-    if (given.name, wanted) == (_HALF, _RAW) and _is_assigned_on_both_sides(file, cast):
-        return _Detour(f"static_cast<const {_RAW}&>", is_missing=True)
+    is_integer, is_raw = (
+        wanted == _HALF and given.kind is TypeKind.INTEGER,
+        (given.name, wanted) == (_HALF, _RAW),
+    )
+    if (is_integer or is_raw) and _is_assigned_on_both_sides(file, cast, file.value_of(cast)):
+        return _Detour("static_cast<float>" if is_integer else _AS_CONST_RAW, is_missing=True)
     return None
 
 
@@ -178,3 +183,31 @@ def keep_raw_bits(file: File, braces: InitList) -> Iterator[Fix]:
             if braces.children[at].type.value.kind is TypeKind.INTEGER and not written.designators[at]:
                 edits = wrap(written.slots[at], b"astport::half_bits(", b")")
                 yield Fix("HIP's `__half_raw` takes a number, not its bits", edits, ("half/conversions.h",))
+
+
+@visits(NameUse, _RAW, instances=Instances.FIRST)
+def assign_made_raw(file: File, use: NameUse) -> Iterator[Fix]:
+    """`h = __half_raw{bits}` and the same with a cast assign a temporary too."""
+    for written in file.tree.starting_at(use.span.start):
+        is_made = isinstance(written, InitList | Conversion) and written.type.name == _RAW
+        if is_made and _is_assigned_on_both_sides(file, use, written):
+            yield _wrapped(written, _AS_CONST_RAW.encode())
+
+
+@visits(Source)
+def report_constants(file: File, source: Source) -> Iterator[Finding]:
+    since = _DATA["constexpr-since"]
+    if is_mended(file, since) or not file.has_type(HALVES):
+        return
+    for variable in file.tree.all_written(Variable):
+        kind = (variable.type.pointee if variable.type.kind is TypeKind.ARRAY else None) or variable.type
+        is_made = any(each.children or not isinstance(each, InitList) for each in variable.children)
+        if b"constexpr" in variable.specifiers and kind.name in HALVES and is_made:
+            message = f"ROCm {file.catalog.rocm} cannot make a `{kind.name}` in a constant expression"
+            advice = f"Keep the bits in the constant, or target ROCm {since}."
+            yield source.finding(
+                codes.SIGNATURE_DIFFERS, file.word_span(variable.at), kind.name, message, advice
+            )
+
+
+VISITORS = (detour_cast, clamp_in_braces, keep_raw_bits, assign_made_raw, report_constants)

@@ -7,8 +7,9 @@ from itertools import chain
 
 from astport.model import Fix
 from astport.passes.base import Claim, Instances, Output, Pass, visits
+from astport.passes.device import half_conversions
 from astport.passes.device.float_casts import clamp_negatives
-from astport.passes.device.half_conversions import clamp_in_braces, detour_cast, is_mended, keep_raw_bits
+from astport.passes.device.half_conversions import is_mended
 from astport.passes.file import File
 from astport.target.behaviour import BEHAVIOUR, HALVES
 from astport.target.catalog import Kind
@@ -67,9 +68,8 @@ def mend_device_math(file: File, call: Call) -> Iterator[Fix]:
 @visits(Call, *_ROUNDED_TWICE, instances=Instances.MAY_DIFFER, is_site=False)
 def round_once(file: File, call: Call) -> Iterator[Fix]:
     types = _ROUNDED_TWICE[call.word]
-    # With no AST, only a file that names such a type is taken to pass one.
-    is_guess = not call.is_typed and not (file.has_type(types) or file.is_generic(call))
-    if file.is_cuda and not is_guess and (call.type.name in types or _may_be(call, 0, types)):
+    # Where the types are unknown, only a file that names such a type is taken to pass one.
+    if file.is_cuda and (call.type.name in types or (_may_be(call, 0, types) and file.has_type(types))):
         yield Fix(f"HIP's `{call.word}` on bfloat16 rounds twice", (), ("half/bfloat16_fma.h",))
 
 
@@ -97,10 +97,8 @@ PASS = Pass(
     "intrinsics",
     "Adds the overloads and conversions that HIP lacks or gets wrong",
     (
-        detour_cast,
+        *half_conversions.VISITORS,
         clamp_negatives,
-        clamp_in_braces,
-        keep_raw_bits,
         mend_device_math,
         round_once,
         add_overloads,

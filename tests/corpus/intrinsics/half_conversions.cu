@@ -36,7 +36,8 @@ __host__ __device__ bool holds(half high, half low, __nv_bfloat16 huge, int odd)
   signed char bottom;
   bottom = low;
   const __nv_bfloat16 rounded = odd, one = 1;
-  const __half_raw bits = {0x3c00};
+  half bits;
+  bits = __half_raw{0x3c00};
   const unsigned char larger = LARGER(high, low);
   const char2 pair = {high, low};
   half slot;
@@ -46,7 +47,7 @@ __host__ __device__ bool holds(half high, half low, __nv_bfloat16 huge, int odd)
          narrow<float>(low) == -300 && float(narrow<__nv_bfloat16>(odd)) == float(rounded) &&
          float(rounded) == 0x1.02p25f && float(narrow<__nv_bfloat16>(257 + 1e-9)) == 258 &&
          REST(high) == .5f && larger == 255 && pair.x == 127 && pair.y == -128 &&
-         float(half(bits)) == float(one) && float(through_memory(&slot, 5)) == through_memory(&other, 5);
+         float(bits) == float(one) && float(through_memory(&slot, 5)) == through_memory(&other, 5);
 }
 
 __global__ void run(bool* ok, half high, half low, __nv_bfloat16 huge, int odd) {
