@@ -59,7 +59,10 @@ def test_headers_are_harmless_in_plain_cxx(tmp_path):
     plain = ["-x", "c++", "-D__HIP_PLATFORM_AMD__", "-Wno-unused-command-line-argument"]
     text = """int largest(astport::atomic<int>& n) { return n.fetch_max(2); }
     int three() { return astport::half2int_rn(astport::int2half_rz(3)); }
-    int byte(__hip_bfloat16 x) { return astport::cast_operand<char>(x) + astport::bfloat162int_rz(x); }"""
+    #if HIP_VERSION_MAJOR >= 7
+    int byte(__hip_bfloat16 x) { return astport::cast_operand<char>(x) + astport::bfloat162int_rz(x); }
+    #endif
+    """
     compile_hip(including(tmp_path, HEADERS, text), INCLUDE, *plain, syntax_only=True)
 
 

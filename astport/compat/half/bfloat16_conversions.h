@@ -4,8 +4,12 @@
 
 #include "../math/rounded_conversions.h"
 
-// In plain C++ HIP's header needs clang, unless the unit shows otherwise by including it.
-#if defined(__HIPCC__) || (defined(__HIP_PLATFORM_AMD__) && defined(__clang__)) || \
+#ifdef __HIP_PLATFORM_AMD__
+#include <hip/hip_version.h>
+#endif
+
+// In plain C++ HIP's header needs clang and ROCm 7, unless the unit shows otherwise by including it.
+#if defined(__HIPCC__) || (defined(__clang__) && HIP_VERSION_MAJOR >= 7) || \
     defined(_HIP_INCLUDE_HIP_AMD_DETAIL_HIP_BF16_H_)
 #include <hip/hip_bf16.h>
 

@@ -93,12 +93,12 @@ ASTPORT_MENDED(double, )
 #undef ASTPORT_MENDED
 
 #if HIP_VERSION < 70200000
-// Older releases cut a large negative exponent to an int, and their tgammaf underflows early.
+// Older releases cut a large negative exponent to an int, and their tgammaf is rough below 0.
 template <class Type>
 ASTPORT_DEVICE_FUNCTION Type scalbln_of(Type x, long exponent) {
   return ::scalbn(x, bits::clamp<int>(exponent));
 }
-ASTPORT_DEVICE_FUNCTION float tgamma_of(float x) { return x < -30 ? float(::tgamma(double(x))) : ::tgammaf(x); }
+ASTPORT_DEVICE_FUNCTION float tgamma_of(float x) { return x < 0 ? float(::tgamma(double(x))) : ::tgammaf(x); }
 #endif
 
 }  // namespace special

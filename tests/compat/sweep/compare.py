@@ -78,9 +78,9 @@ def _is_close_power(probe, letter, operands, wanted, got):
     """CUDA takes a whole power by repeated products. On the CPU, libdevice takes 2**63 and up for odd."""
     if probe.operands == ("double", "double"):
         return abs(value("d", operands[1])) >= 2**63 and abs(wanted) == abs(got)
-    return math.isclose(
-        wanted, got, rel_tol={"d": 1e-7, "f": 1e-3}[letter], abs_tol={"d": 1e-308, "f": 1e-38}[letter]
-    )
+    products = abs(value("i", operands[1])) if probe.operands[1] == "int" else 1000
+    tolerance = products * 2.0 ** (1 - _FLOATS[letter][1])
+    return math.isclose(wanted, got, rel_tol=tolerance, abs_tol={"d": 1e-308, "f": 1e-38}[letter])
 
 
 def faults(probe, wanted, got):

@@ -50,5 +50,7 @@ def module():
     return text + "".join(f"declare void {name}()\n" for name in sorted({*re.findall(r"@ptx_\w+", text)}))
 
 
-def has(name):
-    return f"@__nv_{name}(" in module()
+@cache
+def names():
+    """Its functions, less their prefix."""
+    return set(re.findall(r"@__nv_(\w+)", module()))

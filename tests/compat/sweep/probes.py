@@ -124,7 +124,7 @@ def _in_libdevice(signature):
         f"fast_{stem}" * (stem != name),
         *(each.strip("_") for each in names),
     )
-    return next((each for each in choices if each and libdevice.has(each)), None)
+    return next((each for each in choices if each in libdevice.names()), None)
 
 
 def _math(catalog):
@@ -255,6 +255,7 @@ def _constants(catalog):
             yield Probe(code, ("int",), code)
 
 
+@cache
 def probes(release):
     catalog = Catalog.load(release)
     return [

@@ -40,7 +40,8 @@ __host__ __device__ bool holds(half high, half low, __hip_bfloat16 huge, int odd
   signed char bottom;
   bottom = astport::half2char_rz(low);
   const __hip_bfloat16 rounded = astport::int2bfloat16_rn(odd), one = 1;
-  const __half_raw bits = {astport::half_bits(0x3c00)};
+  half bits;
+  bits = static_cast<const __half_raw&>(__half_raw{astport::half_bits(0x3c00)});
   const unsigned char larger = astport::half2uchar_rz(LARGER(high, low));
   const char2 pair = {astport::half2char_rz(high), astport::half2char_rz(low)};
   half slot;
@@ -50,7 +51,7 @@ __host__ __device__ bool holds(half high, half low, __hip_bfloat16 huge, int odd
          narrow<float>(low) == -300 && float(narrow<__hip_bfloat16>(odd)) == float(rounded) &&
          float(rounded) == 0x1.02p25f && float(narrow<__hip_bfloat16>(257 + 1e-9)) == 258 &&
          REST(astport::clamping(high)) == .5f && larger == 255 && pair.x == 127 && pair.y == -128 &&
-         float(half(bits)) == float(one) && float(through_memory(&slot, 5)) == through_memory(&other, 5);
+         float(bits) == float(one) && float(through_memory(&slot, 5)) == through_memory(&other, 5);
 }
 
 __global__ void run(bool* ok, half high, half low, __hip_bfloat16 huge, int odd) {
