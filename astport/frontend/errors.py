@@ -26,6 +26,8 @@ _MESSAGES = {
     ErrorKind.NEEDLESS_TEMPLATE: r"after a name prefixed by the template keyword",
     ErrorKind.EXTRA_QUALIFIER: r"^extra qualification on member",
     ErrorKind.BAD_UNROLL: r"to follow '#pragma unroll'|^invalid value '-\d+'; must be positive",
+    ErrorKind.SECOND_UNROLL: r"^(?:duplicate|incompatible) directives '#pragma (?:no)?unroll",
+    ErrorKind.LOCAL_SPACE: r"not allowed on non-static local variables",
     ErrorKind.POINTER_ORDERED: r"^ordered comparison between pointer and zero",
     ErrorKind.EXTERN_SHARED: r"^__shared__ variable '\w+' cannot be 'extern'",
     ErrorKind.SHARED_CONSTRUCTOR: r"^initialization is not supported for __shared__",
@@ -35,7 +37,8 @@ _MESSAGES = {
     ErrorKind.UNMATCHED_DECLARATION: r"^(?:out-of-line definition of|explicit instantiation of"
     r"|no function template matches function template specialization) '([^']+)'",
     ErrorKind.HOST_FUNCTION: r"^reference to __host__ function '(.+)' in __\w+__ ",
-    ErrorKind.WRONG_SIDE: r"^reference to __(?:device|host)__ .* in __host__ __device__",
+    ErrorKind.WRONG_SIDE: r"^reference to __(?:device|host)__ .* in __host__ __device__"
+    r"|^__shared__ local variables not allowed in __host__ __device__",
     ErrorKind.NO_OVERLOAD: r"__(?:host|device|global)__|no matching (?:member function|function|constructor)"
     r"|suitable getter|no viable overloaded '='",
     ErrorKind.CLASH: r"redefinition|conflict|ambiguous|different",

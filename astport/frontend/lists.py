@@ -9,6 +9,7 @@ from typing import Any
 
 from astport.frontend.libclang import Cursor, Kind, children, cindex
 from astport.frontend.types import Types
+from astport.target.behaviour import HALVES, VECTORS
 from astport.tree.nodes import InitList, Literal, Node, Run
 from astport.tree.types import Type, TypeKind
 
@@ -33,7 +34,8 @@ def deal_out(
             if len(members) == first:
                 members.append(kind)
 
-    fill(holder.type)
+    if len(values) != 1 or values[0].type.value.name != types.of(holder).name:  # else it is a copy
+        fill(holder.type)
     return tuple(members), tuple(runs)
 
 
@@ -41,8 +43,17 @@ def _fills(value: Node, member: Type) -> bool:
     """Whether a value stands for a whole member, or may."""
     is_string = isinstance(value, Literal) and value.value is None
     return (
-        is_string or isinstance(value, InitList) or value.type.is_dependent or value.type.name == member.name
+        is_string
+        or isinstance(value, InitList)
+        or value.type.is_dependent
+        or value.type.name == member.name
+        or _is_derived(value, member)
     )
+
+
+def _is_derived(value: Node, member: Type) -> bool:
+    """A record that is no half cannot be a vector's first component, so it converts to the vector."""
+    return member.name in VECTORS and value.type.kind is TypeKind.RECORD and value.type.name not in HALVES
 
 
 def _members(aggregate: Any) -> Iterator[Any]:
@@ -55,6 +66,6 @@ def _members(aggregate: Any) -> Iterator[Any]:
         yield from repeat(element, count if count >= 0 else sys.maxsize)
     elif canonical.kind == cindex.TypeKind.RECORD:
         record = canonical.get_declaration()
-        if not any(child.kind in (Kind.CONSTRUCTOR, Kind.CXX_BASE_SPECIFIER) for child in children(record)):
-            fields = [field.type for field in canonical.get_fields()]
+        if not any(child.kind in (Kind.CONSTRUCTOR, Kind.USING_DECLARATION) for child in children(record)):
+            fields = [each.type for each in (*canonical.get_bases(), *canonical.get_fields())]
             yield from fields[:1] if record.kind == Kind.UNION_DECL else fields

@@ -273,6 +273,8 @@ class ErrorKind(Enum):
     NEEDLESS_TEMPLATE = auto()
     EXTRA_QUALIFIER = auto()
     BAD_UNROLL = auto()
+    SECOND_UNROLL = auto()
+    LOCAL_SPACE = auto()
     POINTER_ORDERED = auto()
     EXTERN_SHARED = auto()
     SHARED_CONSTRUCTOR = auto()

@@ -1,14 +1,14 @@
-"""Lets constant expressions use `v.x`. Before ROCm 7 the components are a union's inactive member."""
+"""Mends `v.x` where HIP's component is not CUDA's: in constant expressions, and of a `char4`."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from astport.model import Fix, wrap
 from astport.passes.base import Instances, visits
 from astport.passes.file import File
-from astport.target.behaviour import BEHAVIOUR
+from astport.target.behaviour import BEHAVIOUR, VECTORS
 from astport.target.catalog import Catalog
 from astport.target.catalog.table import parse_version
 from astport.tree.nodes import (
@@ -16,17 +16,21 @@ from astport.tree.nodes import (
     Branch,
     Call,
     Case,
+    Declaration,
     Function,
     NameUse,
     Node,
     OperatorCall,
+    Origin,
     Return,
     Role,
     Variable,
+    walk,
 )
-from astport.tree.types import TypeKind
+from astport.tree.types import Type, TypeKind, derived
 from astport.tree.vectors import Component
 
+CHAR_VECTORS = [name for name, each in VECTORS.items() if each.element == "signed char"]
 _CONSTEXPR = frozenset((b"constexpr", b"consteval"))
 
 
@@ -36,6 +40,7 @@ def has_union_vectors(catalog: Catalog) -> bool:
 
 @visits(Component, instances=Instances.MAY_DIFFER)
 def reach_component(file: File, component: Component) -> Iterator[Fix]:
+    """Before ROCm 7 the components are the inactive member of a union."""
     if not has_union_vectors(file.catalog):
         return
     # Array bounds and template arguments have no node of the token parser.
@@ -52,6 +57,41 @@ def reach_component(file: File, component: Component) -> Iterator[Fix]:
         helper = b"astport::changing(" if is_changed else b"astport::components("
         reason = f"a constant expression cannot use the members of ROCm {file.catalog.rocm}'s vectors"
         yield Fix(reason, wrap(vector.span, helper, b")"), ("vectors/constant_components.h",))
+
+
+@visits(Function, instances=Instances.BODIES)
+def keep_signed_char(file: File, function: Function) -> Iterator[Fix]:
+    """A component of CUDA's `char4` is a `signed char`, and one of HIP's is a `char`."""
+    for node in walk(function) if function.is_typed and _has_char_vector(file) else ():
+        for operand, slot in _typed_operands(node):
+            is_component = operand.name.partition("::")[0] in CHAR_VECTORS and isinstance(operand, NameUse)
+            if (
+                is_component
+                and slot.value.name == "signed char"
+                and operand.span != node.span
+                and file.is_whole(operand.span)
+            ):
+                is_bound = slot.kind is TypeKind.REFERENCE
+                target = "const " * slot.value.is_const + "signed char&" if is_bound else "signed char"
+                opening = f"{'reinterpret' if is_bound else 'static'}_cast<{target}>("
+                yield Fix("this is a `char` in HIP", wrap(operand.span, opening.encode(), b")"))
+
+
+def _typed_operands(node: Node) -> Iterable[tuple[Node, Type]]:
+    """The operands whose exact type matters, each with the type that it goes to."""
+    match node:
+        case OperatorCall(name="&", children=[operand]):
+            return [(operand, derived(TypeKind.REFERENCE, operand.type))]
+        case Variable(children=[value]) if node.type.kind is TypeKind.REFERENCE:
+            return [(value, node.type)]
+        case Call(declaration=Declaration(origin=origin, type=kind)) if origin is not Origin.TOOLKIT:
+            return zip(node.arguments, kind.arguments, strict=False)
+    return ()
+
+
+@lru_cache(maxsize=1)
+def _has_char_vector(file: File) -> bool:
+    return file.has_type(CHAR_VECTORS)
 
 
 @lru_cache(maxsize=1)

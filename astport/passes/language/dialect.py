@@ -10,6 +10,7 @@ from astport.model.plan import RUNTIME
 from astport.passes.base import Claim, Instances, Output, Pass, Token, visits
 from astport.passes.file import File
 from astport.passes.language.host_calls import confine_call, confine_variable, skip_check
+from astport.passes.language.returns import add_return
 from astport.passes.language.shared_variables import drop_extern, skip_constructor
 from astport.text import Source, is_identifier, is_string
 from astport.tree.nodes import Call, ClangError, ErrorKind, Function, InitList, Variable
@@ -158,6 +159,18 @@ def _drop_pragma(file: File, error: ClangError) -> Iterator[Output]:
         yield Fix("nvcc ignores this `#pragma unroll`, and clang rejects it", (replace(line.span, b""),))
 
 
+def _drop_second_pragma(file: File, error: ClangError) -> Iterator[Output]:
+    line = file.source.directive_at(file.source.token_at(error.at))
+    if line and line.keyword == b"pragma":
+        yield Fix("clang takes one `#pragma unroll` for a loop", (replace(line.span, b""),))
+
+
+def _drop_local_space(file: File, error: ClangError) -> Iterator[Output]:
+    token = file.source.token_at(error.at)
+    if file.source.words[token] == b"__device__" and not file.in_macro(error.at):
+        yield Fix("nvcc ignores `__device__` on a parameter", (file.source.removal(token),))
+
+
 def _compare_with_null(file: File, error: ClangError) -> Iterator[Output]:
     source, token = file.source, file.source.token_at(error.at)
     equality = {b">": b"!=", b"<=": b"=="}.get(source.words[token])
@@ -238,6 +251,8 @@ _REPAIRS: dict[ErrorKind, Callable[[File, ClangError], Iterator[Output]]] = {
     ErrorKind.NEEDLESS_TEMPLATE: _drop_template,
     ErrorKind.EXTRA_QUALIFIER: _drop_qualifier,
     ErrorKind.BAD_UNROLL: _drop_pragma,
+    ErrorKind.SECOND_UNROLL: _drop_second_pragma,
+    ErrorKind.LOCAL_SPACE: _drop_local_space,
     ErrorKind.POINTER_ORDERED: _compare_with_null,
     ErrorKind.EXTERN_SHARED: drop_extern,
     ErrorKind.SHARED_CONSTRUCTOR: skip_constructor,
@@ -251,5 +266,5 @@ _REPAIRS: dict[ErrorKind, Callable[[File, ClangError], Iterator[Output]]] = {
 PASS = Pass(
     "dialect",
     "Repairs what nvcc accepts and clang rejects",
-    (drop_register, space_literals, move_alignment, mark_dependent_templates, repair, skip_check),
+    (drop_register, space_literals, move_alignment, mark_dependent_templates, repair, skip_check, add_return),
 )

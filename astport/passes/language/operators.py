@@ -116,34 +116,43 @@ def _scalars(file: File) -> dict[_WithScalar, set[str]]:
 def _takes_more(file: File, written: Function) -> bool:
     """Whether a declaration of ours can follow this one, and none does yet. A macro may hide its end."""
     following = file.source.words[file.source.token_at(written.span.end)]
-    return file.text(written.span).endswith((b"}", b";")) and not following.startswith(_ADDED)
+    return _has_its_end(file, written) and not following.startswith(_ADDED)
+
+
+def _has_its_end(file: File, written: Function) -> bool:
+    return file.text(written.span).endswith((b"}", b";"))
 
 
 def _accept_scalars(
     file: File, written: Function, instances: Sequence[Function], which: str
-) -> Iterator[Fix]:
+) -> Iterator[Fix | Finding]:
     """HIP's templates take any scalar, so they would win `v + 1` from `operator+(float2, float)`."""
     sides = {_operands(each)[0].is_number for each in instances}
-    if (
-        len(sides) > 1
-        or len(written.parameters) != 2
-        or not _takes_more(file, written)
-        or not all(each.is_first for each in instances)
-    ):
+    if len(sides) > 1 or len(written.parameters) != 2 or not all(each.is_first for each in instances):
         return
     is_scalar_first = sides.pop()
-    pairs = (reversed(_operands(each)) if is_scalar_first else _operands(each) for each in instances)
-    if not all(
-        VECTORS[vector.name].element == scalar.name and _is_element_wise(written, VECTORS[vector.name].rank)
-        for vector, scalar in pairs
-    ):
+
+    def is_like_hips(function: Function) -> bool:
+        vector, scalar = _operands(function)[:: -1 if is_scalar_first else 1]
+        element, rank = VECTORS[vector.name]
+        return element == scalar.name and _is_element_wise(written if written.body else function, rank)
+
+    if all(map(is_like_hips, instances)):
+        return
+    reason = "HIP's operator would take the calls with another type of scalar"
+    if _takes_more(file, written):
         macro = f"ASTPORT_{which}_SCALAR_{'LEFT' if is_scalar_first else 'RIGHT'}"
         symbol = (
             file.text(Span(written.at + len("operator"), written.name_span.end)).decode("latin-1").strip()
         )
         text = f" {macro}({symbol}, {', '.join(_type_text(file, each) for each in written.parameters)})"
-        edit = insert(written.span.end, text.encode("latin-1"))
-        yield Fix("HIP's operator would take the calls with another type of scalar", (edit,), (HEADER,))
+        yield Fix(reason, (insert(written.span.end, text.encode("latin-1")),), (HEADER,))
+    elif not _has_its_end(file, written):
+        advice = "Give each call a scalar of the parameter's type, or put the body in the macro too."
+        message = f"{reason}, and a macro hides where this one ends"
+        yield file.source.finding(
+            codes.OPERATOR_LOSES, file.word_span(written.at), instances[0].word, message, advice
+        )
 
 
 def _type_text(file: File, parameter: Variable) -> str:

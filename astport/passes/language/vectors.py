@@ -7,10 +7,14 @@ from collections.abc import Iterator, Sequence
 from astport.model import Edit, Finding, Fix, Span, codes, insert, replace, wrap
 from astport.passes.base import Instances, Output, Pass, visits
 from astport.passes.file import File
-from astport.passes.language.components import has_union_vectors, reach_component
+from astport.passes.language.components import (
+    CHAR_VECTORS,
+    has_union_vectors,
+    keep_signed_char,
+    reach_component,
+)
 from astport.passes.language.layouts import WIDE_VECTORS, keep_layout
 from astport.target.behaviour import BEHAVIOUR, VECTORS
-from astport.target.target import Target
 from astport.tree.nodes import Call, Conversion, InitList, Literal, NameUse, OperatorCall, Role, Run, Variable
 from astport.tree.types import Type
 
@@ -215,15 +219,23 @@ def allow_bindings(file: File, variable: Variable) -> Iterator[Fix]:
             )
 
 
-def _typed_words(target: Target) -> Iterator[str]:
-    vectors = VECTORS if has_union_vectors(target.catalog) else ("uint3", *WIDE_VECTORS)
-    yield from ("make_uint3", *vectors)
-    yield from (alias for alias, name in BEHAVIOUR["types"]["aliases"].items() if name in vectors)
+def _with_aliases(*vectors: str) -> tuple[str, ...]:
+    return *vectors, *(alias for alias, name in BEHAVIOUR["types"]["aliases"].items() if name in vectors)
 
 
 PASS = Pass(
     "vectors",
     "Mends initialisers and other uses of vector types",
-    (complete_list, convert_size, drop_tag, wrap_index, allow_bindings, keep_layout, reach_component),
-    walks_all_for=_typed_words,
+    (
+        complete_list,
+        convert_size,
+        drop_tag,
+        wrap_index,
+        allow_bindings,
+        keep_layout,
+        reach_component,
+        keep_signed_char,
+    ),
+    walks_all_for=lambda target: _with_aliases("uint3", "make_uint3", *WIDE_VECTORS, *CHAR_VECTORS),
+    walks_constants_for=lambda target: _with_aliases(*VECTORS) if has_union_vectors(target.catalog) else (),
 )

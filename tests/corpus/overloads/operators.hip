@@ -32,7 +32,7 @@ BOTH float length_squared(const float3 a) { return a * a; }
 FIRST_ONLY(/, int2)
 FIRST_ONLY(+, int2)
 
-#define HEAD(T) BOTH T operator%(T a, int b)
+#define HEAD(T) BOTH T operator%(T a, int b)  // expect: OPERATOR_LOSES
 HEAD(int3) { return {a.x % b, 0, 0}; }
 
 // These mean the same, so it does not matter whose takes `v * 2`.
