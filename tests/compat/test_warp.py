@@ -10,7 +10,7 @@ HERE = Path(__file__).parent
 INCLUDE = f"-I{COMPAT}"
 NATIVE = "-DASTPORT_NATIVE_WARP"
 HEADERS = sorted(
-    f"{topic}/{path.name}" for topic in ("warp", "groups") for path in COMPAT.glob(f"{topic}/*.h")
+    f"{topic}/{path.name}" for topic in ("warp", "groups", "threads") for path in COMPAT.glob(f"{topic}/*.h")
 )
 
 # Uses that do not depend on half types, so HIP 7's core headers are enough.

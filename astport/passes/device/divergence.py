@@ -18,8 +18,10 @@ from astport.tree.nodes import (
     Branch,
     Call,
     Case,
+    Declaration,
     Function,
     Loop,
+    NameUse,
     Node,
     OperatorCall,
     Return,
@@ -49,6 +51,10 @@ class Site(NamedTuple):
     node: Node  # a call, an asm statement, or a macro that is only a barrier
     around: tuple[Node, ...]  # from the function's body inward
     guards: tuple[Guard, ...]
+
+    def excludes(self, other: Site) -> bool:
+        """Whether the two are on different sides of one branch."""
+        return any(guard.excludes(each) for guard in self.guards for each in other.guards)
 
 
 class Split(NamedTuple):
@@ -85,10 +91,16 @@ def splits(function: Function, sites: dict[str, list[Site]], file: File) -> Iter
         by_way = defaultdict(list)
         for site in group:
             by_way[site.guards].append(site)
+        found: list[Split] = []
         for ones, others in combinations((each for way, each in by_way.items() if way or effect == POLL), 2):
             is_nested = effect == POLL and others[0].node.span.start < ones[-1].node.span.start
             pairs = [(ones[0], others[-1]), *[(others[0], ones[-1])] * is_nested]
-            yield from filter(None, (_split(effect, *pair, values) for pair in pairs))
+            found += filter(None, (_split(effect, *pair, values) for pair in pairs))
+        # Sites that have partners on the other side of their own branches need none in a later one.
+        facing = [each for each in found if each.first.excludes(each.second)]
+        paired = {site.guards for each in facing for site in (each.first, each.second)}
+        yield from facing
+        yield from (each for each in found if not {each.first.guards, each.second.guards} <= paired)
 
 
 def _split(effect: str, first: Site, second: Site, values: ThreadValues) -> Split | None:
@@ -119,12 +131,14 @@ def _named_lanes(effect: str, first: Site, second: Site, values: ThreadValues) -
     mask = effect.rpartition(" ")[2]
     if mask != ANY_MASK:
         return int(mask) * (_ALL // FULL_MASK)
-    one, other = (each.node.children[1] for each in (first, second))
-    is_same = one.name and (one.name, getattr(one, "declaration", 0)) == (
-        other.name,
-        getattr(other, "declaration", 1),
-    )
-    return _ALL if is_same and values.of(one).grain >= WARP else 0
+    is_same = mask_variable(first) is not None and mask_variable(first) == mask_variable(second)
+    return _ALL if is_same and values.of(first.node.children[1]).grain >= WARP else 0
+
+
+def mask_variable(site: Site) -> Declaration | None:
+    """The variable that a warp function is given as its mask."""
+    mask = site.node.children[1]
+    return mask.declaration if isinstance(mask, NameUse) else None
 
 
 def _threads(site: Site, values: ThreadValues) -> int:
@@ -195,6 +209,10 @@ def _cases(file: File, condition: Node, body: Node) -> Iterator[tuple[Node, Guar
         yield statement, Guard(condition, numbers - leading if is_default else numbers & leading, is_default)
         if _leaves(file, statement):
             leading = set()
+
+
+def is_labelled(file: File, statement: Node) -> bool:
+    return bool(list(_labels(file, statement)))
 
 
 def _labels(file: File, statement: Node) -> Iterator[int | None]:

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import combinations, takewhile
 
-from astport.model import Edit, Finding, Fix, Severity, Span, codes, insert, replace, wrap
-from astport.passes.base import Claim, Instances, Output, Pass, visits
+from astport.model import Edit, Finding, Fix, Severity, Span, codes, replace, wrap
+from astport.passes.base import FIRST_RANK, Claim, Instances, Output, Pass, visits
 from astport.passes.call_graph import WARP, CallGraph
-from astport.passes.device.divergence import Site, Split, meeting_sites, splits
+from astport.passes.device.divergence import Site, Split, is_labelled, mask_variable, meeting_sites, splits
 from astport.passes.device.stretches import (
     Stretch,
     Unportable,
@@ -18,7 +18,7 @@ from astport.passes.device.stretches import (
     stretch_of,
     type_spelling,
 )
-from astport.passes.effects import BLOCK, POLL, direct_effects, is_external
+from astport.passes.effects import ANY_MASK, BLOCK, POLL, direct_effects, is_external
 from astport.passes.file import File
 from astport.target.behaviour import BEHAVIOUR
 from astport.target.gpus import gpu_named
@@ -75,7 +75,8 @@ def _statement_in(file: File, way: Sequence[Node]) -> Node:
     """The innermost statement of a way from a function's body inward."""
     for outer, inner in zip(way[-2::-1], way[::-1], strict=False):
         is_side = isinstance(outer, Branch) and inner is not outer.children[0]
-        if is_side or is_braced(file, outer) or (isinstance(outer, Loop) and inner is outer.body):
+        is_body = isinstance(outer, Loop) and inner is outer.body
+        if is_side or is_body or is_braced(file, outer) or is_labelled(file, outer):
             return inner
     return way[0]
 
@@ -96,12 +97,14 @@ def _port(
     file: File, function: Function, stretch: Stretch, effects: set[str], within: dict[str, list[Site]]
 ) -> list[Output]:
     effect = min(effects)
-    if effect == POLL or POLL in effects or within.get(POLL):
+    if within.get(POLL):
         raise Unportable("they wait by polling")
     if len(effects) > 1 or (effect != BLOCK and within.get(BLOCK)):
         raise Unportable("they meet in several functions")
     check_enclosable(file, stretch, _FORBIDDEN)
     sites = within[effect]
+    if effect.endswith(ANY_MASK) and len(set(map(mask_variable, sites))) > 1:
+        raise Unportable("the calls differ in their masks")
     # In a template, a computed value is taken to have the type of the variables that others pass.
     passed = next((kind for kind in map(_passed_type, sites) if kind.kind is not TypeKind.UNKNOWN), UNKNOWN)
     forms = {_form(file, each, passed) for each in sites}
@@ -160,18 +163,13 @@ def _check_ways(file: File, stretch: Stretch, sites: list[Site], statements: lis
     """A thread jumps back to each statement, so no loop may have a round without one."""
     words = file.source.words
     for (one, first), (other, second) in combinations(zip(sites, statements, strict=True), 2):
-        is_apart = any(guard.excludes(each) for guard in one.guards for each in other.guards)
-        if first.span.start == second.span.start and not is_apart:
+        if first.span.start == second.span.start and not one.excludes(other):
             raise Unportable("one statement holds several of the calls")
     for site, statement in zip(sites, statements, strict=True):
         if isinstance(statement, Loop) and statement is not site.node:
             raise Unportable("a loop's condition holds the call")
         for outer in filter(stretch.holds, site.around):
-            if (
-                outer.span.start >= site.node.span.start
-                and outer.span.end <= site.node.span.end
-                and outer is not statement
-            ):
+            if outer.span == site.node.span:
                 raise Unportable("a macro holds the call")
             if isinstance(outer, Branch) and words[file.source.token_at(outer.span.start) + 1] != b"(":
                 raise Unportable("an `if constexpr` holds the call")
@@ -198,9 +196,8 @@ def _with_result(file: File, number: int, site: Site, statement: Node, sites: li
             raise Unportable("the call's statement has other effects")
     yield wrap(statement.span, b"ASTPORT_RESUME(%d) " % number, b"", outer=True)[0]
     yield replace(Span(call.span.start, file.word_span(call.at).end), b"ASTPORT_MEET_WITH")
-    yield insert(file.source.end(file.source.token_at(call.at) + 1), b"%d, " % number)._replace(
-        rank=-(1 << 40)
-    )
+    bracket = file.source.end(file.source.token_at(call.at) + 1)
+    yield Edit(bracket, bracket, b"%d, " % number, FIRST_RANK)
 
 
 def _is_sure(file: File, split: Split) -> bool:

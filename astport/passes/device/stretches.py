@@ -25,12 +25,14 @@ class Stretch(NamedTuple):
 
 
 def stretch_of(file: File, statements: Sequence[Node]) -> Stretch:
-    source, end = file.source, statements[-1].span.end
-    following = source.within(Span(statements[-1].span.start, end)).stop
-    is_open = source.words[following] == b";" and source.words[following - 1] != b";"
-    return Stretch(
-        tuple(statements), Span(statements[0].span.start, source.end(following) if is_open else end)
-    )
+    source = file.source
+    tokens = source.within(Span(statements[0].span.start, statements[-1].span.end))
+    first, stop = tokens.start, tokens.stop
+    # A loop's `#pragma unroll` must stay right before it.
+    while (line := source.directive_at(first - 1)) and line.keyword == b"pragma":
+        first = line.tokens.start
+    stop += source.words[stop] == b";" and source.words[stop - 1] != b";"
+    return Stretch(tuple(statements), source.span(range(first, stop)))
 
 
 def is_braced(file: File, node: Node) -> bool:

@@ -73,7 +73,26 @@ __global__ void lanes(int* out) {
   int votes;
   if (threadIdx.x < 32) votes = __syncthreads_count(lane < 3);
   else votes = __syncthreads_count(lane == 0);
+  switch (blockIdx.x) {
+    default:
+      if (lane < 8) ok = __any_sync(~0u, lane == 9) && ok;
+      else ok = __any_sync(~0u, lane == 9) && ok;
+  }
   out[threadIdx.x] = ok && votes == 6 ? wanted : -1;
+}
+
+// The first warp is one barrier ahead of the others.
+__global__ void staggered(int* out) {
+  __shared__ int stage[32];
+  const int lane = threadIdx.x % 32;
+#pragma unroll
+  for (int i = 0; i < 1; ++i) {
+    if (threadIdx.x >= 32) __syncthreads();
+    if (threadIdx.x < 32) stage[lane] = 10 * (lane + 1);
+    out[threadIdx.x] = stage[lane];
+    __syncthreads();
+  }
+  if (threadIdx.x < 32) __syncthreads();
 }
 
 // The first wavefront has exited, and so has the first lane of each warp.
@@ -91,7 +110,7 @@ int main() {
   int* out;
   cudaMallocManaged(&out, 128 * sizeof(int));
   int wrong = 0;
-  for (auto kernel : {roles, early_return<int>, lanes, survivors}) {
+  for (auto kernel : {roles, early_return<int>, lanes, staggered, survivors}) {
     kernel<<<1, 128>>>(out);
     cudaDeviceSynchronize();
     for (int i = 0; i < 128; ++i) wrong += out[i] != 10 * (i % 32 + 1);

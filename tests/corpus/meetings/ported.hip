@@ -89,7 +89,30 @@ __global__ void lanes(int* out) {
   if (threadIdx.x < 32) ASTPORT_RESUME(1) votes = ASTPORT_MEET_WITH(1, lane < 3);
   else ASTPORT_RESUME(2) votes = ASTPORT_MEET_WITH(2, lane == 0);
   ASTPORT_MEET_IN(astport::barrier_count)
+  switch (blockIdx.x) {
+    default:
+      ASTPORT_BRANCHES(int(unsigned, int))
+      if (lane < 8) ASTPORT_RESUME(1) ok = ASTPORT_MEET_WITH(1, ~0u, lane == 9) && ok;
+      else ASTPORT_RESUME(2) ok = ASTPORT_MEET_WITH(2, ~0u, lane == 9) && ok;
+      ASTPORT_MEET_IN(astport::any_sync)
+  }
   out[threadIdx.x] = ok && votes == 6 ? wanted : -1;
+}
+
+// The first warp is one barrier ahead of the others.
+__global__ void staggered(int* out) {
+  __shared__ int stage[32];
+  const int lane = threadIdx.x % 32;
+{ int i; ASTPORT_BRANCHES(void())
+#pragma unroll
+  for (i = 0; i < 1; ++i) {
+    if (threadIdx.x >= 32) ASTPORT_MEET(1);
+    if (threadIdx.x < 32) stage[lane] = 10 * (lane + 1);
+    out[threadIdx.x] = stage[lane];
+    ASTPORT_MEET(2);
+  }
+  if (threadIdx.x < 32) ASTPORT_MEET(3);
+ASTPORT_MEET_IN(__syncthreads) }
 }
 
 // The first wavefront has exited, and so has the first lane of each warp.
@@ -113,7 +136,7 @@ int main() {
   int* out;
   hipMallocManaged(&out, 128 * sizeof(int));
   int wrong = 0;
-  for (auto kernel : {roles, early_return<int>, lanes, survivors}) {
+  for (auto kernel : {roles, early_return<int>, lanes, staggered, survivors}) {
     hipLaunchKernelGGL(kernel, dim3(1), dim3(128), 0, 0, out);
     hipDeviceSynchronize();
     for (int i = 0; i < 128; ++i) wrong += out[i] != 10 * (i % 32 + 1);
