@@ -38,6 +38,7 @@ from astport.tree.nodes import (
     OperatorCall,
     Origin,
     Role,
+    walk,
 )
 from astport.tree.types import UNKNOWN
 from astport.tree.vectors import Component
@@ -126,18 +127,22 @@ class Expressions(Reader):
         if declaration.entity is Entity.FUNCTION:
             self._callees[node] = anchor, cursor
             self._called.add(node.word)
-        elif role is Role.MEMBER and self._request.walked_whole and self._is_constant_component(cursor, name):
+        elif role is Role.MEMBER and self._request.walked_whole and self._is_constant_component(cursor, node):
             is_read = is_converted or kind.is_const
             self._list_at(anchor, Component(span, anchor[1], self._context, kind, parts[:1], is_read=is_read))
         return self._list_at(anchor, node) if is_resolved and self._declarations.is_watched(target) else node
 
-    def _is_constant_component(self, member: Cursor, name: str) -> bool:
+    def _is_constant_component(self, member: Cursor, use: NameUse) -> bool:
         """Whether it is a vector's, and is in a constexpr function or is reached from something constexpr."""
-        vector = name.partition("::")[0]
+        vector, holder = use.name.partition("::")[0], use.children[0]
         if BEHAVIOUR["types"]["aliases"].get(vector, vector) not in VECTORS:
             return False
         is_constexpr, root = self._declarations.is_constexpr, member
-        while not is_constexpr(self._caller) and not is_constexpr(referenced(root)):
+        if is_constexpr(self._caller):
+            return True
+        if not (use.type.is_const or any(isinstance(each, Call | InitList) for each in walk(holder))):
+            return False
+        while not is_constexpr(referenced(root)):
             if not (below := [each for each in children(root) if lib.clang_isExpression(each.kind)]):
                 return False
             root = below[0]

@@ -47,19 +47,19 @@ def deduce_from(source: Node, variable: Cursor, declarations: Declarations) -> N
     kinds = [each.type.value for each in (source.children if isinstance(source, InitList) else ())]
     kinds += (inner for each in walk(source) for part in each.type.value.parts() for inner in _elements(part))
     handle = next((each for each in kinds if each.named(HANDLES)), None)
-    if handle is None or any(
-        each.name == handle.name and not (each.named(HANDLES) or each.is_substituted)
-        for each in source.type.value.arguments
-    ):
+    if handle is None:
+        return
+    # A container that also holds the plain integer does not tell which is which.
+    integers = (each for each in source.type.value.arguments if each.name == handle.name)
+    if not all(each.named(HANDLES) or each.is_substituted for each in integers):
         return
     bindings = [each for each in children(variable) if each._kind_id == Kind.UNEXPOSED_DECL.value]
+    has_typedefs = bindings and not declarations.types.of(variable).value.arguments  # a plain struct's fields
     for each in bindings or [variable]:
         kind = declarations.describe(each).type.value
         if kind.kind is TypeKind.RECORD and any(part.name == handle.name for part in kind.parts()):
             declarations.retype(each, kind._replace(arguments=(*kind.arguments, handle)))
-        elif kind.name == handle.name and not (
-            bindings and not declarations.types.of(variable).value.arguments
-        ):
+        elif kind.name == handle.name and not has_typedefs:
             declarations.retype(each, kind._replace(aliases=handle.aliases))
 
 
@@ -76,13 +76,9 @@ def is_element(value: Node) -> bool:
 
 
 def _elements(kind: Type) -> tuple[Type, ...]:
-    return (
-        (kind.inner,)
-        if kind.inner and kind.kind is TypeKind.ARRAY
-        else kind.arguments
-        if kind.kind is TypeKind.RECORD
-        else ()
-    )
+    if kind.kind is TypeKind.ARRAY and kind.inner:
+        return (kind.inner,)
+    return kind.arguments if kind.kind is TypeKind.RECORD else ()
 
 
 def _template_of(instance: Cursor) -> Cursor:

@@ -8,14 +8,15 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from astport.frontend.declarations import FUNCTIONS, Declarations, spaces_among
+from astport.frontend.declarations import FUNCTIONS, RECORDS, Declarations, spaces_among
 from astport.frontend.libclang import (
     EXPANDED,
     Cursor,
     Kind,
     children,
+    cindex,
     file_name,
     ids,
     lib,
@@ -25,6 +26,7 @@ from astport.frontend.libclang import (
     spelling,
 )
 from astport.frontend.places import Places, word_at
+from astport.frontend.records import element_of, parts_of
 from astport.target.behaviour import BEHAVIOUR
 from astport.tree.nodes import DEVICE, ClangError, Context, ErrorKind, Origin
 
@@ -100,6 +102,8 @@ def _callees(call: Cursor) -> tuple[list[Cursor], bool]:
 def _is_for_the_host(function: Cursor, declarations: Declarations) -> bool:
     if function._kind_id not in FUNCTIONS or DEVICE in spaces_among(children(function)):
         return False
+    if function.semantic_parent.is_anonymous() and function.semantic_parent._kind_id in RECORDS:
+        return False  # a lambda, which is for both sides
     if declarations.origin(function) is not Origin.PROJECT:
         header, word = locate(EXPANDED, lib.clang_getCursorLocation(function))[0], spelling(function)
         if not header or _is_on_the_device_too(word):
@@ -107,6 +111,17 @@ def _is_for_the_host(function: Cursor, declarations: Declarations) -> bool:
         if os.path.basename(file_name(header)) in _DATA["device-headers"]:
             return False
     return not (function.is_default_method() or declarations.is_constexpr(function))
+
+
+def has_host_destructor(kind: Any, declarations: Declarations) -> bool:
+    """Whether a type, or a part of it, has a destructor that the device cannot call."""
+    record = element_of(kind.get_canonical())
+    if record.kind != cindex.TypeKind.RECORD or record.is_pod():
+        return False
+    destructors = (each for each in record.get_methods() if each.kind == Kind.DESTRUCTOR)
+    return any(_is_for_the_host(each, declarations) for each in destructors) or any(
+        has_host_destructor(part, declarations) for _, part in parts_of(record)
+    )
 
 
 def _is_on_the_device_too(word: str) -> bool:

@@ -109,6 +109,8 @@ def precompile(
 def parse_unit(
     request: UnitRequest, base: Precompiled | None, stand_ins: str, watch: Watch, store: Store
 ) -> ParsedUnit:
+    """A unit's nodes and errors. It is read again if a mark that nvcc ignores may be what clang rejects."""
+
     def read(request: UnitRequest) -> tuple[list[_Parse], list[ClangError]]:
         return _read_sides(_remapped(request, store), base, stand_ins, watch)
 
@@ -183,14 +185,15 @@ class _Parse:
         if unit is None:
             raise NoParse("libclang could not parse it")
         self._unit, self._request, self._flags = unit, request, flags
-        toolkit_folders = (
+        self._toolkit_folders = (
             *environment.toolkit.folders,
             _HEADERS,
             stand_ins,
             f"{RESOURCE_DIR}/include/__clang_cuda",
         )
-        self._toolkit_folders = toolkit_folders
-        declarations = self.declarations = Declarations(unit, request.files, toolkit_folders, watch.names)
+        declarations = self.declarations = Declarations(
+            unit, request.files, self._toolkit_folders, watch.names
+        )
         self.walk = Walk(declarations, request, watch)
         self.walk.run()
         self.errors = list(read_errors(declarations))
@@ -208,11 +211,9 @@ class _Parse:
 
     def host_calls(self, known: Sequence[ClangError]) -> list[ClangError]:
         """The further errors that clang gives for host functions when it compiles for the device."""
-        suspects, request = (
-            list(suspects_among(self.walk.calls_on_both_sides, self.declarations)),
-            self._request,
-        )
-        if not (suspects or self.walk.has_shared_objects):
+        request = self._request
+        suspects = list(suspects_among(self.walk.calls_on_both_sides, self.declarations))
+        if not (suspects or self.walk.destroys_on_host):
             return []
         # The target stays the host's, so the precompiled headers still serve.
         flags = [*self._flags, "-Xclang", "-fcuda-is-device"]

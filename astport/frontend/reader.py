@@ -43,7 +43,7 @@ class Reader:
         self.listed: defaultdict[str, list[Node]] = defaultdict(list)  # by the file that spells the anchor
         self.live: defaultdict[str, list[int]] = defaultdict(list)
         self.calls_on_both_sides: list[tuple[Cursor, Cursor, Context]] = []  # each with its caller
-        self.has_shared_objects = False  # a __shared__ variable that may have a destructor
+        self.destroys_on_host = False  # the destructor of a __shared__ variable is the host's
         self.functions: list[Function] = []
         self._declarations, self._types = declarations, declarations.types
         self._places = Places(declarations)

@@ -27,8 +27,8 @@ def wide_records(declarations: Declarations) -> Iterator[tuple[Anchor, Record]]:
         if (file := anchor[0]) is None or declaration.data[0] in seen or record.get_align() < _WIDE:
             continue
         seen.add(declaration.data[0])
-        parts = list(_parts(record))
-        pending += (_element(part) for _, part in parts if _element(part).kind == cindex.TypeKind.RECORD)
+        parts = list(parts_of(record))
+        pending += (element_of(part) for _, part in parts if element_of(part).kind == cindex.TypeKind.RECORD)
         fields = tuple(
             Field(offset, part.get_align(), frozenset(_held(part, types))) for offset, part in parts
         )
@@ -47,7 +47,7 @@ def wide_records(declarations: Declarations) -> Iterator[tuple[Anchor, Record]]:
         )
 
 
-def _parts(record: Any) -> Iterator[tuple[int, Any]]:
+def parts_of(record: Any) -> Iterator[tuple[int, Any]]:
     """The offset and the type of each base and field."""
     for base in record.get_bases():
         yield base.get_base_offsetof(record.get_declaration()) // 8, base.type.get_canonical()
@@ -59,19 +59,19 @@ def _has_wider_field(record: Any) -> bool:
     """Whether a field or a base, and not only the record's own `alignas`, asks for more than 16 bytes."""
     marks = (mark for field in record.get_fields() for mark in children(field))
     return record.get_align() > _WIDE and (
-        any(part.get_align() > _WIDE for _, part in _parts(record))
+        any(part.get_align() > _WIDE for _, part in parts_of(record))
         or any(mark.kind == Kind.ALIGNED_ATTR for mark in marks)
     )
 
 
-def _element(kind: Any) -> Any:
+def element_of(kind: Any) -> Any:
     while (element := kind.get_array_element_type()).data[0]:
         kind = element
     return kind
 
 
 def _held(kind: Any, types: Types) -> Iterator[str]:
-    record = _element(kind)
+    record = element_of(kind)
     if record.kind == cindex.TypeKind.RECORD and record.get_align() >= _WIDE:
         yield types.describe(record).name
-        yield from (name for _, part in _parts(record) for name in _held(part, types))
+        yield from (name for _, part in parts_of(record) for name in _held(part, types))

@@ -15,6 +15,7 @@ from astport.frontend.declarations import (
 from astport.frontend.entry import Entry
 from astport.frontend.expressions import Expressions
 from astport.frontend.handles import deduce_from, given_to_class, is_element
+from astport.frontend.host_calls import has_host_destructor
 from astport.frontend.libclang import (
     NAMESPACES,
     SPELLED,
@@ -128,8 +129,8 @@ class Walk(Entry, Expressions):
             self._other_declaration(cursor)
             return None
         self._declared(cursor)
-        if declaration.is_shared and not declaration.type.is_dependent and not cursor.type.is_pod():
-            self.has_shared_objects = True
+        if declaration.is_shared and not declaration.type.is_dependent:
+            self.destroys_on_host |= has_host_destructor(cursor.type, self._declarations)
         cursors = children(cursor)
         is_listed = bool(cursors) and cursors[-1]._kind_id == _LIST
         parts = (

@@ -86,8 +86,8 @@ def rename_own_global(file: File, token: Token) -> Iterator[Fix | Finding]:
     if (token.name, True) not in file.context.declared or not file.source.is_compiled(token.index):
         return
     builtin, own = _DATA["leaked-types"][token.name], dict(file.context.types).get(token.name)
-    may_be_same = builtin and own and (own.name == builtin or not file.is_known(own) or own.is_dependent)
-    if may_be_same or not _means_global(file, token):
+    may_be_same = builtin and (not own or own.name == builtin or not file.is_known(own) or own.is_dependent)
+    if may_be_same or token.name.encode() in file.macros.by_name or not _means_global(file, token):
         return
     reason, new = f"HIP declares a global `{token.name}` too", f"own_{token.name}".encode()
     if new not in file.source.index:

@@ -9,7 +9,7 @@ from astport.model import Edit, Fix, Span, insert, replace, wrap
 from astport.model.plan import RUNTIME
 from astport.passes.base import Claim, Instances, Output, Pass, Token, visits
 from astport.passes.file import File
-from astport.passes.language.host_calls import confine_call, confine_variable, skip_check
+from astport.passes.language.host_calls import confine_call, confine_use, skip_check
 from astport.passes.language.returns import add_return
 from astport.passes.language.shared_variables import drop_extern, skip_constructor
 from astport.text import Source, is_identifier, is_string
@@ -257,7 +257,7 @@ _REPAIRS: dict[ErrorKind, Callable[[File, ClangError], Iterator[Output]]] = {
     ErrorKind.EXTERN_SHARED: drop_extern,
     ErrorKind.SHARED_CONSTRUCTOR: skip_constructor,
     ErrorKind.NO_OVERLOAD: skip_constructor,
-    ErrorKind.HOST_FUNCTION: confine_variable,
+    ErrorKind.HOST_FUNCTION: confine_use,
     ErrorKind.HOST_CALL: confine_call,
     ErrorKind.AMBIGUOUS_PAIR: _name_the_pair,
     ErrorKind.NARROWING: _spell_out_narrowing,

@@ -10,8 +10,9 @@ from astport.passes.base import FIRST_RANK, Claim, Instances, Output, visits
 from astport.passes.file import File
 from astport.passes.language.shared_variables import skip_constructor
 from astport.target.behaviour import BEHAVIOUR
-from astport.text import Source
+from astport.text import Source, is_identifier
 from astport.tree.nodes import (
+    DEVICE,
     HOST,
     Block,
     Call,
@@ -49,7 +50,11 @@ def _call_span(file: File, error: ClangError) -> Span | None:
     return min((each.span for each in calls), default=None)
 
 
-def confine_variable(file: File, error: ClangError) -> Iterator[Output]:
+def confine_use(file: File, error: ClangError) -> Iterator[Output]:
+    yield from list(_confine_variable(file, error)) or _excuse_library_branch(file, error)
+
+
+def _confine_variable(file: File, error: ClangError) -> Iterator[Output]:
     """The device cannot get past a variable whose constructor or destructor is the host's."""
     variable = file.tree.written(Variable, error.at)
     if variable is None or b"__shared__" in variable.specifiers:
@@ -73,6 +78,17 @@ def confine_variable(file: File, error: ClangError) -> Iterator[Output]:
         yield Claim(rest, only_errors=True)
 
 
+def _excuse_library_branch(file: File, error: ClangError) -> Iterator[Output]:
+    """A library's macro, such as CUB_PTX_ARCH, keeps its value for the host in every parse of ours."""
+    source, branch = file.source, file.source.branch_at(error.at)
+    tested = (
+        word for each in (branch.group if branch else ()) for word in source.run(each.directive.operands)
+    )
+    macros = {word for word in tested if is_identifier(word)} - {b"defined", b"__CUDA_ARCH__", b"__CUDACC__"}
+    if error.arguments[1:] == (f"{HOST} {DEVICE}",) and not macros <= file.macros.by_name.keys():
+        yield Claim(Span(error.at, error.at + 1), only_errors=True)
+
+
 def _lines(source: Source, offset: int, *lines: bytes) -> Edit:
     """Whole lines ahead of a token, which keeps its indent if it starts its line."""
     start, text = source.line_span(offset).start, b"".join(each + source.newline for each in lines)
@@ -83,7 +99,7 @@ def _lines(source: Source, offset: int, *lines: bytes) -> Edit:
 
 @visits(NameUse, *_CHECKED, instances=Instances.OPTIONAL, is_site=False)
 def skip_check(file: File, use: NameUse) -> Iterator[Fix]:
-    if use.context.on_device and use.is_typed:
+    if use.context.on_device:
         text = f"ASTPORT_BY_SIDE({use.word}, {_CHECKED[use.name]})"
         reason = f"`{use.word}` throws, which the device cannot"
         yield Fix(reason, (replace(file.word_span(use.at), text.encode()),), (_HEADER,))

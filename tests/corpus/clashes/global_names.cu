@@ -7,6 +7,8 @@ __device__ T atomicMax(T* address, T value) {
 }
 
 typedef unsigned char uchar;
+#define ullong unsigned long
+const ullong kUnused = 0;
 
 __global__ void run(float* out) {
   atomicMax(out, 3.f + uchar(1));

@@ -9,6 +9,8 @@ __device__ T atomicMax(T* address, T value) {
 } __device__ inline float ASTPORT_PREFERRED atomicMax(float * p0, float p1) { return atomicMax<float>(p0, p1); }
 
 typedef unsigned char uchar;
+#define ullong unsigned long
+const ullong kUnused = 0;
 
 __global__ void run(float* out) {
   atomicMax(out, 3.f + uchar(1));

@@ -12,7 +12,8 @@ int report(int code) { return reports += code; }
 #define FAIL(code) do { report(code); if (code > 99) exit(1); } while (0)
 
 __host__ __device__ int checked(int x, const std::vector<int>* fallback) {
-  if (x == -1) FAIL(1);
+  auto same = [](int value) { return value; };
+  if (same(x) == -1) FAIL(1);
   if (x == -2) {
     std::string text = "ab";
     return text.size();
@@ -30,6 +31,9 @@ __host__ __device__ T larger(T a, T b) {
 template <class T>
 __host__ __device__ T logged(T x) { return x + report(0); }
 
+template <size_t N>
+__device__ int last(const std::array<int, N>& table) { return table.at(N - 1); }
+
 struct Pair {
   __device__ Pair() = default;
   __host__ Pair(const Pair&) = default;
@@ -41,7 +45,7 @@ __global__ void run(Body body, Pair pair, std::array<int, 2> table, int* out) {
   Pair copy(pair);
   std::memcpy(&copy.second, &pair.first, sizeof(int));
   if (*out) std::printf("%d\n", *out);
-  *out = body(checked(copy.second, nullptr)) + larger(20, 10) + table.at(1);
+  *out = body(checked(copy.second, nullptr)) + larger(20, 10) + table.at(0) + last(table);
 }
 
 int main() {

@@ -15,7 +15,8 @@ int report(int code) { return reports += code; }
 #define FAIL(code) do { ASTPORT_HOST_ONLY(report(code)); if (code > 99) ASTPORT_HOST_ONLY(exit(1)); } while (0)
 
 __host__ __device__ int checked(int x, const std::vector<int>* fallback) {
-  if (x == -1) FAIL(1);
+  auto same = [](int value) { return value; };
+  if (same(x) == -1) FAIL(1);
   if (x == -2) {
 #ifdef __HIP_DEVICE_COMPILE__
 __builtin_trap();
@@ -37,6 +38,9 @@ __host__ __device__ T larger(T a, T b) {
 template <class T>
 __host__ __device__ T logged(T x) { return x + report(0); }
 
+template <size_t N>
+__device__ int last(const std::array<int, N>& table) { return table.ASTPORT_BY_SIDE(at, operator[])(N - 1); }
+
 struct Pair {
   __host__ __device__ Pair() = default;
   __device__ __host__ Pair(const Pair&) = default;
@@ -48,7 +52,7 @@ __global__ void run(Body body, Pair pair, std::array<int, 2> table, int* out) {
   Pair copy(pair);
   std::memcpy(&copy.second, &pair.first, sizeof(int));
   if (*out) std::printf("%d\n", *out);
-  *out = body(checked(copy.second, nullptr)) + larger(20, 10) + table.ASTPORT_BY_SIDE(at, operator[])(1);
+  *out = body(checked(copy.second, nullptr)) + larger(20, 10) + table.ASTPORT_BY_SIDE(at, operator[])(0) + last(table);
 }
 
 int main() {
