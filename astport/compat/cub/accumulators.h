@@ -7,6 +7,8 @@
 #include "qualifier.h"
 
 #ifdef __HIPCC__
+#include <hip/hip_runtime.h>
+
 #include <hipcub/device/device_scan.hpp>
 #include <hipcub/device/device_segmented_reduce.hpp>
 #include <iterator>

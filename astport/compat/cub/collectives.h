@@ -34,7 +34,7 @@ struct BlockReduce : hipcub::BlockReduce<Type, X, Algorithm, Y, Z> {
   ASTPORT_WARP_FUNCTION Type Sum(Type value, int valid) { return Reduce(value, hipcub::Sum(), valid); }
 };
 
-namespace cub_detail {
+namespace lanes_detail {
 
 // Where a width is no power of two, CUB has one group at the start of each warp, and hipCUB one in each
 // wavefront. These two classes work on the first `Lanes` lanes of a warp.
@@ -138,15 +138,15 @@ struct leading_scan {
   }
 };
 
-}  // namespace cub_detail
+}  // namespace lanes_detail
 
 // The warp collectives, with CUB's default width.
 template <class Type, int Lanes = warp_size, int = 0>
 using WarpReduce = std::conditional_t<(Lanes & (Lanes - 1)) == 0, hipcub::WarpReduce<Type, Lanes>,
-                                      cub_detail::leading_reduce<Type, Lanes>>;
+                                      lanes_detail::leading_reduce<Type, Lanes>>;
 template <class Type, int Lanes = warp_size, int = 0>
 using WarpScan = std::conditional_t<(Lanes & (Lanes - 1)) == 0, hipcub::WarpScan<Type, Lanes>,
-                                    cub_detail::leading_scan<Type, Lanes>>;
+                                    lanes_detail::leading_scan<Type, Lanes>>;
 template <class Type, int Items, int Lanes = warp_size>
 using WarpExchange = hipcub::WarpExchange<Type, Items, Lanes>;
 template <class Key, int Items, int Lanes = warp_size, class Value = hipcub::NullType>

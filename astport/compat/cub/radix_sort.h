@@ -7,6 +7,8 @@
 #define ASTPORT_CUB_RADIX_SORT_H
 
 #ifdef __HIPCC__
+#include <hip/hip_runtime.h>
+
 #include <hipcub/device/device_radix_sort.hpp>
 
 namespace astport {

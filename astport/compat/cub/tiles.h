@@ -15,7 +15,7 @@
 
 namespace astport {
 inline namespace ASTPORT_WARP_NAMESPACE {
-namespace cub_detail {
+namespace tile_detail {
 
 // Where in the tile a thread's item lies, if each `Lanes` threads take turns. With 1 the items are blocked.
 template <int Lanes, int Items>
@@ -41,7 +41,7 @@ template <int Lanes, class Iterator, class Type, int Items, class Default>
 ASTPORT_WARP_FUNCTION void load(int thread, Iterator tile, Type (&items)[Items], int valid, Default beyond) {
 #pragma unroll
   for (Type& item : items) item = beyond;
-  cub_detail::load<Lanes>(thread, tile, items, valid);
+  tile_detail::load<Lanes>(thread, tile, items, valid);
 }
 
 template <int Lanes, class Iterator, class Type, int Items>
@@ -97,11 +97,11 @@ class collective : public Base {
 
 ASTPORT_WARP_FUNCTION int at_least_0(int valid) { return valid < 0 ? 0 : valid; }
 
-}  // namespace cub_detail
+}  // namespace tile_detail
 
 #define ASTPORT_DIRECT_ACCESS(name, access, lanes)                                                    \
   ASTPORT_WARP_FUNCTION void name(int thread, Iterator tile, Type (&items)[Items], Bounds... bounds) { \
-    cub_detail::access<lanes>(thread, tile, items, bounds...);                                        \
+    tile_detail::access<lanes>(thread, tile, items, bounds...);                                        \
   }
 template <class Type, int Items, class Iterator, class... Bounds>
 ASTPORT_DIRECT_ACCESS(LoadDirectBlocked, load, 1)
@@ -118,7 +118,7 @@ ASTPORT_DIRECT_ACCESS(StoreDirectWarpStriped, store, warp_size)
 #undef ASTPORT_DIRECT_ACCESS
 
 template <class Type, int X, int Items, bool TimeSlicing = false, int Y = 1, int Z = 1, int = 0>
-struct BlockExchange : cub_detail::collective<hipcub::BlockExchange<Type, X, Items, TimeSlicing, Y, Z>, X, Y, Z> {
+struct BlockExchange : tile_detail::collective<hipcub::BlockExchange<Type, X, Items, TimeSlicing, Y, Z>, X, Y, Z> {
   using BlockExchange::collective::collective;
 
   template <class Output>
@@ -145,7 +145,7 @@ struct BlockLoad : hipcub::BlockLoad<Type, X, Items, Algorithm, Y, Z> {
   }
   template <class Iterator, class... Default>
   ASTPORT_WARP_FUNCTION void Load(Iterator tile, Type (&items)[Items], int valid, Default... beyond) {
-    Base::Load(tile, items, cub_detail::at_least_0(valid), beyond...);
+    Base::Load(tile, items, tile_detail::at_least_0(valid), beyond...);
   }
 };
 
@@ -161,7 +161,7 @@ struct BlockStore : hipcub::BlockStore<Type, X, Items, Algorithm, Y, Z> {
   }
   template <class Iterator>
   ASTPORT_WARP_FUNCTION void Store(Iterator tile, Type (&items)[Items], int valid) {
-    Base::Store(tile, items, cub_detail::at_least_0(valid));
+    Base::Store(tile, items, tile_detail::at_least_0(valid));
   }
 };
 
@@ -173,7 +173,7 @@ struct BlockLoad<Type, X, Items, hipcub::BLOCK_LOAD_WARP_TRANSPOSE, Y, Z, Arch>
 
   template <class Iterator, class... Bounds>
   ASTPORT_WARP_FUNCTION void Load(Iterator tile, Type (&items)[Items], Bounds... bounds) {
-    cub_detail::load<BlockLoad::lanes>(this->thread(), tile, items, bounds...);
+    tile_detail::load<BlockLoad::lanes>(this->thread(), tile, items, bounds...);
     this->WarpStripedToBlocked(items);
   }
 };
@@ -186,7 +186,7 @@ struct BlockStore<Type, X, Items, hipcub::BLOCK_STORE_WARP_TRANSPOSE, Y, Z, Arch
   template <class Iterator, class... Bounds>
   ASTPORT_WARP_FUNCTION void Store(Iterator tile, Type (&items)[Items], Bounds... bounds) {
     this->BlockedToWarpStriped(items);
-    cub_detail::store<BlockStore::lanes>(this->thread(), tile, items, bounds...);
+    tile_detail::store<BlockStore::lanes>(this->thread(), tile, items, bounds...);
   }
 };
 

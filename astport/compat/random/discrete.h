@@ -12,7 +12,9 @@
 namespace astport {
 namespace random_detail {
 
-ASTPORT_RANDOM_FUNCTION unsigned nearest_count(double normal, double mean) { return sqrt(mean) * normal + mean + 0.5; }
+ASTPORT_RANDOM_FUNCTION unsigned nearest_count(double normal, double mean) {
+  return sqrt(mean) * normal + mean + 0.5;
+}
 
 // Knuth's method: counts the uniform numbers that it takes to bring a product down to 1.
 template <class State>

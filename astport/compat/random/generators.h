@@ -111,7 +111,8 @@ ASTPORT_RANDOM_FUNCTION void astrand_init(unsigned long long seed, unsigned long
   const unsigned low = (unsigned(seed) ^ 0xAAD26B49u) * 1099087573u;
   const unsigned high = (unsigned(seed >> 32) ^ 0xF7DCEFDDu) * 2591861531u;
   // The seed perturbs the state that Marsaglia's "Xorshift RNGs" (2003) starts from.
-  *state = {6615241 + low + high, {123456789 + low, 362436069 ^ low, 521288629 + high, 88675123 ^ high, 5783321 + low},
+  *state = {6615241 + low + high,
+            {123456789 + low, 362436069 ^ low, 521288629 + high, 88675123 ^ high, 5783321 + low},
             0, 0, 0, 0};
   skipahead_sequence(subsequence, state);
   skipahead(offset, state);
@@ -155,9 +156,11 @@ ASTPORT_RANDOM_FUNCTION unsigned astrand(astrandStatePhilox4_32_10* state) {
 ASTPORT_RANDOM_FUNCTION uint4 astrand4(astrandStatePhilox4_32_10* state) {
   const uint4 old = state->output;
   astport::random_detail::advance(state, 1);
-  const auto word = [&](unsigned at) { return astport::random_detail::component(at < 4 ? old : state->output, at % 4); };
-  const unsigned used = state->STATE;
-  return used ? make_uint4(word(used), word(used + 1), word(used + 2), word(used + 3)) : old;
+  const uint4 fresh = state->output;
+  if (state->STATE == 0) return old;
+  if (state->STATE == 1) return make_uint4(old.y, old.z, old.w, fresh.x);
+  if (state->STATE == 2) return make_uint4(old.z, old.w, fresh.x, fresh.y);
+  return make_uint4(old.w, fresh.x, fresh.y, fresh.z);
 }
 ASTPORT_RANDOM_FUNCTION void skipahead(unsigned long long count, astrandStatePhilox4_32_10* state) {
   const unsigned used = state->STATE + count % 4;

@@ -64,7 +64,9 @@ ASTPORT_WARP_FUNCTION Type BlockReduce(Type value, const Op& op, const Type& neu
 
 template <class Type>
 struct shuffled {
-  ASTPORT_WARP_FUNCTION Type warp_shfl_down(Type value, int step) const { return astport::WARP_SHFL_DOWN(value, step); }
+  ASTPORT_WARP_FUNCTION Type warp_shfl_down(Type value, int step) const {
+    return astport::WARP_SHFL_DOWN(value, step);
+  }
 };
 template <class Type>
 struct sum : shuffled<Type> {
@@ -89,7 +91,8 @@ ASTPORT_WARP_FUNCTION Type BlockReduceSum(Type value, Type* of_warps) {
 }
 template <class Type, class Block = Block1D>
 ASTPORT_WARP_FUNCTION Type BlockReduceMax(Type value, Type* of_warps) {
-  return cuda_utils::BlockReduce<Type, max_or_nan<Type>, Block>(value, {}, std::numeric_limits<Type>::lowest(), of_warps);
+  const Type lowest = std::numeric_limits<Type>::lowest();
+  return cuda_utils::BlockReduce<Type, max_or_nan<Type>, Block>(value, {}, lowest, of_warps);
 }
 
 }  // namespace cuda_utils

@@ -6,6 +6,7 @@ constexpr int kItems = 4;
 #define INT_AND_TWO int, 2
 #define NAMESPACE(name) name
 typedef cub::BlockReduce<int, 128> RightAsItIs;
+typedef cub::DeviceRadixSort MendedByAHeader;
 
 template <int Threads, cub::BlockLoadAlgorithm Loading, cub::BlockStoreAlgorithm Storing>
 __device__ bool moves_tiles(const int* counting, int* out) {

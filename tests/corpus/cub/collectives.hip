@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <hipcub/hipcub.hpp>
 #include "astport_compat/cub/collectives.h"
+#include "astport_compat/cub/radix_sort.h"
 #include "astport_compat/cub/tiles.h"
 #include "astport_compat/warp/cub_lanes.h"
 #include "astport_compat/warp/size.h"
@@ -11,6 +12,7 @@ constexpr int kItems = 4;
 #define INT_AND_TWO int, 2
 #define NAMESPACE(name) name
 typedef hipcub::BlockReduce<int, 128> RightAsItIs;
+typedef hipcub::DeviceRadixSort MendedByAHeader;
 
 template <int Threads, hipcub::BlockLoadAlgorithm Loading, hipcub::BlockStoreAlgorithm Storing>
 __device__ bool moves_tiles(const int* counting, int* out) {
