@@ -51,6 +51,16 @@ int main() {
 """
 
 
+def test_code_with_no_ast_keeps_names_that_only_look_like_helpers(tmp_path):
+    macros = "#define LANE(t) (t % warp_size)\n#define SUM(x) BlockReduce(storage).Sum(x)\n"
+    (tmp_path / "op.cu").write_text(macros + "#define FIRST(x) WARP_SHFL(x, at::cuda::warp_size() - 1)\n")
+    ported = (
+        astport.plan(tmp_path / "op.cu", out=tmp_path / "out", profile="pytorch").files[0].ported.decode()
+    )
+    assert macros in ported
+    assert "astport::WARP_SHFL(x, astport::device_warp_size() - 1)" in ported
+
+
 @needs_hip
 def test_helpers_work_on_32_lanes(tmp_path):
     make_tree(tmp_path, {"torch/ATen/helpers.h": ATEN, "csrc/op.cu": EXTENSION})

@@ -127,7 +127,7 @@ def test_c_code_reads_32_too(tmp_path):
     source.write_text(
         "#include <stdio.h>\n#include <cuda_runtime.h>\n"
         "int main(void) {\n  struct cudaDeviceProp p;\n  int asked = 0;\n  cudaGetDeviceProperties(&p, 0);\n"
-        '  cudaDeviceGetAttribute(&asked, cudaDevAttrWarpSize, 0);\n'
+        "  cudaDeviceGetAttribute(&asked, cudaDevAttrWarpSize, 0);\n"
         '  printf("%d %d", p.warpSize, asked);\n}\n'
     )
     plan = astport.translate(source, out=tmp_path / "out").plan

@@ -6,6 +6,7 @@
 #include "radix_sort.h"
 
 #ifdef __HIPCC__
+#include <hipcub/hipcub.hpp>
 
 namespace astport {
 namespace cub_detail {

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from astport.model import Finding, Fix, codes, display, insert, replace, wrap
 from astport.passes.base import Claim, Instances, Output, Pass, Token, visits
-from astport.passes.device.warp_width import assumptions_of_32
+from astport.passes.device.warp_width import assumptions_of_32, may_be_helper
 from astport.passes.file import File
 from astport.target.behaviour import BEHAVIOUR
 from astport.target.catalog import Kind
@@ -121,7 +121,14 @@ def narrow_helper(file: File, use: NameUse) -> Iterator[Fix]:
     written = file.tree.syntax(use)
     if "native" in file.context.warp_modes or written is None or written.role not in _READING:
         return
-    new = file.profile.helpers_as_written[file.meaning(use)]
+    name, profile = file.meaning(use), file.profile
+    if not (
+        name in profile.warp_helpers
+        if use.is_typed
+        else may_be_helper(file.source, file.source.token_at(use.at), name, profile)
+    ):
+        return
+    new = profile.warp_helpers[profile.helpers_as_written[name]]
     edit = replace(file.name_span(written), b"32" if written.role is Role.VALUE_TESTED else new.encode())
     yield Fix(f"`{use.word}` works across a wavefront on ROCm", (edit,), ("torch/warp.h",))
 

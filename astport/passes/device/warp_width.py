@@ -102,12 +102,20 @@ def _hints(platforms: Platforms, profile: Profile, parse: Callable[[], Syntax]) 
         own = parse().scopes.lookup(name, span.start) if "::" not in name else None
         if source.before(token) == b"define" or (own and own.is_global):
             yield WidthUse(span, name, is_certain=False, hint=Hint.OWN_HELPER)
-        elif own is None:
+        elif own is None and may_be_helper(source, token, name, profile):
             yield WidthUse(span, name, is_certain=platforms.amd_only(span.start), hint=Hint.HELPER)
     functions = source.find(*map(str.encode, last_words(frozenset(profile.wavefront_functions))))
     numbers = source.find(*_SIZES_FOR_64) if platforms.has_hip_paths else ()
     for token in [*functions, *(each for each in numbers if platforms.amd_only(source.starts[each]))][:1]:
         yield WidthUse(source.span(token), display(source.words[token]), is_certain=False, hint=Hint.WIDE)
+
+
+def may_be_helper(source: Source, token: int, name: str, profile: Profile) -> bool:
+    """A name that lacks its namespace must be a call or a template's argument, in a file that names the namespace."""
+    namespace = profile.helpers_as_written[name].rpartition("::")[0].rpartition(":")[2]
+    if not namespace or "::" in name:
+        return True
+    return namespace.encode() in source.index and source.after(token) in (b"(", b"<", b">")
 
 
 def _qualified_name(source: Source, last: int) -> str:

@@ -70,10 +70,10 @@ class Profile:
 
     @cached_property
     def helpers_as_written(self) -> dict[str, str]:
-        """The warp helpers, also under the shorter names that they have inside their namespaces."""
+        """The full name of each warp helper, by every name that it has in or outside its namespace."""
         return {
-            name.split("::", dropped)[-1]: new
-            for name, new in self.warp_helpers.items()
+            name.split("::", dropped)[-1]: name
+            for name in self.warp_helpers
             for dropped in range(name.count("::") + 1)
         }
 
