@@ -111,7 +111,7 @@ def _hints(platforms: Platforms, profile: Profile, parse: Callable[[], Syntax]) 
 
 
 def may_be_helper(source: Source, token: int, name: str, profile: Profile) -> bool:
-    """A name that lacks its namespace must be a call or a template's argument, in a file that names the namespace."""
+    """A bare name must be a call or a template argument, in a file that names its namespace."""
     namespace = profile.helpers_as_written[name].rpartition("::")[0].rpartition(":")[2]
     if not namespace or "::" in name:
         return True
