@@ -31,15 +31,15 @@ ASTPORT_DEVICE_FUNCTION unsigned fns(unsigned mask, unsigned base, int offset) {
 }
 
 // HIP's subtracts in int, which may overflow.
-ASTPORT_DEVICE_FUNCTION unsigned sad(int a, int b, unsigned sum) {
+ASTPORT_FUNCTION unsigned sad(int a, int b, unsigned sum) {
   return unsigned(bits::most(a, b)) - unsigned(bits::least(a, b)) + sum;
 }
 
 ASTPORT_DEVICE_FUNCTION float tanhf(float x) { return ::tanhf(x); }
 
 // HIP's __log2f takes a subnormal for 0. Its __powf is the slow powf, where CUDA's is NaN for a negative base.
-ASTPORT_DEVICE_FUNCTION float log2f(float x) { return __builtin_log2f(x); }
-ASTPORT_DEVICE_FUNCTION float powf(float x, float y) { return __builtin_exp2f(y * __builtin_log2f(x)); }
+ASTPORT_FUNCTION float log2f(float x) { return __builtin_log2f(x); }
+ASTPORT_FUNCTION float powf(float x, float y) { return __builtin_exp2f(y * __builtin_log2f(x)); }
 
 ASTPORT_FUNCTION unsigned umin(unsigned a, unsigned b) { return bits::least(a, b); }
 ASTPORT_FUNCTION unsigned umax(unsigned a, unsigned b) { return bits::most(a, b); }

@@ -30,6 +30,19 @@
 ASTPORT_COMPLEX(hipFloatComplex, float, f)
 ASTPORT_COMPLEX(hipDoubleComplex, double, )
 #undef ASTPORT_COMPLEX
+
+/* For a template whose call went to a project's own overload for float. The finding OWN_OVERLOAD names it. */
+#ifdef __cplusplus
+extern "C++" {
+ASTPORT_COMPLEX_FUNCTION float astport_cuCabs(hipFloatComplex z) { return astport_cuCabsf(z); }
+ASTPORT_COMPLEX_FUNCTION hipFloatComplex astport_cuCdiv(hipFloatComplex p, hipFloatComplex q) {
+  return astport_cuCdivf(p, q);
+}
+ASTPORT_COMPLEX_FUNCTION hipFloatComplex astport_cuCfma(hipFloatComplex p, hipFloatComplex q, hipFloatComplex r) {
+  return astport_cuCfmaf(p, q, r);
+}
+}
+#endif
 #undef ASTPORT_COMPLEX_FUNCTION
 
 #endif /* ASTPORT_COMPLEX_NUMBERS_H */

@@ -41,6 +41,7 @@ _WRITTEN_OUT = {
     "__funnelshift_r": "u32((Bits(b) << 32 | a) >> c % 32)",
     "__funnelshift_rc": "u32((Bits(b) << 32 | a) >> (c < 32 ? c : 32))",
 }
+_DOUBLE_PAIRS = {"a": "make_double2(a, b)", "b": "make_double2(c, d)", "c": "make_double2(d, a)"}
 _ON_HALVES = {"rcp": "1 / {}", "rsqrt": "1 / sqrt({})", "__hfma": "fused({}, {}, {})"}
 
 
@@ -85,9 +86,8 @@ def _call(signature, callee):
     """The operands' types, and the code that records the result and whatever is returned through pointers."""
     if signature.parameters[0] == "int" and signature.parameters[-1].endswith("*"):
         element = signature.parameters[1].rstrip("*")
-        return (
-            element,
-        ) * 4, f"{element} all[] = {{a, b, c, d}}; put({callee}(4, all)); put({callee}(1, all));"
+        code = f"{element} all[] = {{a, b, c, d}}; put({callee}(4, all)); put({callee}(1, all));"
+        return (element,) * 4, code
     named = list(zip("abcd", signature.parameters, strict=False))
     outputs = {f"{name}_out": kind.rstrip("*") for name, kind in named if kind.endswith("*")}
     call = f"{callee}({', '.join(f'&{name}_out' if kind.endswith('*') else name for name, kind in named)})"
@@ -98,10 +98,8 @@ def _call(signature, callee):
     operands = [kind for kind in signature.parameters if not kind.endswith("*")]
     if re.fullmatch("[jy]nf?", signature.name):
         operands[0] = ORDER
-    # Only the last three bits of remquo's quotient are defined.
-    return tuple(operands), code + "".join(
-        f" put({name}{' % 8' * ('remquo' in signature.name)});" for name in outputs
-    )
+    defined = " % 8" if "remquo" in signature.name else ""  # only the quotient's last three bits are
+    return tuple(operands), code + "".join(f" put({name}{defined});" for name in outputs)
 
 
 def _in_libdevice(signature):
@@ -111,12 +109,9 @@ def _in_libdevice(signature):
         return {"int": "abs", "float": "fabsf", "double": "fabs"}.get(signature.parameters[0], "llabs")
     if signature.parameters[-1] == "int" and name == "pow":
         return "powif" if floats == {"float"} else "powi"
-    if (
-        (len(floats) > 1
-        and stem == name)
-        or name in ("min", "max")
-        or (name, signature.parameters[-1]) == ("scalbn", "float")
-    ):
+    is_mixed = len(floats) > 1 and stem == name
+    is_for_windows = (name, signature.parameters[-1]) == ("scalbn", "float")
+    if is_mixed or is_for_windows or name in ("min", "max"):  # _overloads has such calls
         return None
     names = (name + "f" * (floats == {"float"}), name)
     choices = (
@@ -154,10 +149,8 @@ def _overloads():
         ("min", ("int", "unsigned int"), "unsigned", "umin"),
         ("max", ("long long", "unsigned long long"), "Bits", "ullmax"),
     ):
-        kinds, listed = (
-            ["double" if "ilogb" in name else result] * len(operands),
-            ", ".join("ab"[: len(operands)]),
-        )
+        kinds = ["double" if "ilogb" in name else result] * len(operands)
+        listed = ", ".join("ab"[: len(operands)])
         declared = f'{result} mixed_{twin}({", ".join(kinds)}) asm("__nv_{twin}");'
         word = name.removeprefix("std::")
         yield Probe(word, operands, f"put({name}({listed}));", f"{declared} put(mixed_{twin}({listed}));")
@@ -170,11 +163,7 @@ def _half_functions(catalog):
         if any("*" in kind for kind in each.parameters):
             continue
         if each.is_on_host and "cuDoubleComplex" in operands:
-            pairs = re.sub(
-                r"\b[abc]\b",
-                lambda m: "make_double2({}, {})".format(*{"a": "ab", "b": "cd", "c": "da"}[m[0]]),
-                code,
-            )
+            pairs = re.sub(r"\b[abc]\b", lambda found: _DOUBLE_PAIRS[found[0]], code)
             yield Probe(each.name, ("double",) * 4, pairs, is_on_host=True)
         elif each.is_on_host:
             yield Probe(each.name, operands, code, is_on_host=True)
