@@ -95,10 +95,8 @@ def _detour(file: File, cast: Conversion) -> _Detour | None:
         is_harmless = not detour.is_missing and given.is_number and _survives_float(operand)
         return None if is_mended(file, detour.until) or is_harmless else detour
     # HIP assigns an integer to a half on the device only, and a temporary `__half_raw` on the host only.
-    is_integer, is_raw = (
-        wanted == _HALF and given.kind is TypeKind.INTEGER,
-        (given.name, wanted) == (_HALF, _RAW),
-    )
+    is_integer = wanted == _HALF and given.kind is TypeKind.INTEGER
+    is_raw = (given.name, wanted) == (_HALF, _RAW)
     if (is_integer or is_raw) and _is_assigned_on_both_sides(file, cast, file.value_of(cast)):
         return _Detour("static_cast<float>" if is_integer else _AS_CONST_RAW, is_missing=True)
     return None
