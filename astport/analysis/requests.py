@@ -157,7 +157,7 @@ class Requests:
         )
 
     def _read_file_text(self, path: str, macros: frozenset[bytes]) -> FileText:
-        scan, text = self._scans[path], self._session.snapshot.read(path) or b""
+        scan, text = self._scans[path], self._session.snapshot.cuda_text(path)
         sites = scan.sites
         if macros:
             pattern = re.compile(b"|".join(map(re.escape, sorted(macros, reverse=True))))

@@ -94,7 +94,9 @@ class Scans(dict[str, Scan]):
             else:
                 _ = session.interests  # loaded once, before the workers are forked
                 done = partial(self._keep, path, key)
-                session.pool.submit(scan, text, self.premises[path], weight=len(text), done=done)
+                session.pool.submit(
+                    scan, session.snapshot.cuda_text(path), self.premises[path], weight=len(text), done=done
+                )
         if session.pool.start():
             _ = session.stand_ins  # for the parses to come, while the workers scan
         session.pool.finish()

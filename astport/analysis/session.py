@@ -79,6 +79,7 @@ class Session:
         options = self.options
         return key_of(
             self.analysis_key,
+            options.layout == "portable",
             options.launch,
             options.dim3,
             options.warp,

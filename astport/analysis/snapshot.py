@@ -25,6 +25,7 @@ class Evidence(NamedTuple):
 class Snapshot:
     def __init__(self) -> None:
         self._texts: dict[str, bytes | None] = {}
+        self._cuda_texts: dict[str, bytes] = {}
         self._digests: dict[str, str | None] = {}
         self._probes: dict[str, bool] = {}
         self._stamps: dict[str, Stamp] = {}
@@ -41,6 +42,16 @@ class Snapshot:
             self._texts[path] = text
             self._digests[path] = None if text is None else digest(text)
         return self._texts[path]
+
+    def cuda_text(self, path: str) -> bytes:
+        """A source without the HIP variants of an earlier portable port. Empty if it cannot be read."""
+        from astport.text.variants import (
+            without_variants,
+        )  # a run that only checks its evidence needs no lexer
+
+        if path not in self._cuda_texts:
+            self._cuda_texts[path] = without_variants(self.read(path) or b"")
+        return self._cuda_texts[path]
 
     def digest(self, path: str) -> str | None:
         self.read(path)

@@ -95,7 +95,9 @@ catalog_settings = _together(
 port_settings = _together(
     click.option("--out", metavar="DIR", help="Where the mirror layout writes. [default: hip-port]"),
     click.option("--root", metavar="DIR", help="The project's top folder. [default: found from INPUT]"),
-    _choice("layout", "A tree of its own, copies beside the sources, or the sources themselves."),
+    _choice(
+        "layout", "A tree of its own, copies beside the sources, the sources as HIP, or for both vendors."
+    ),
     _choice("launch", "Rewrite launches to hipLaunchKernelGGL, or keep the chevrons."),
     _choice("dim3", "Wrap grids and blocks in dim3(), or keep them short."),
     _choice("warp", "Keep a warp at 32 lanes, or use the hardware's width."),

@@ -6,6 +6,7 @@ import glob
 import os
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, TypedDict
 
@@ -15,7 +16,7 @@ from astport.model.options import LayoutName, Options
 StrPath = str | os.PathLike[str]
 
 CHOICES = {
-    "layout": ("mirror", "beside", "in-place"),
+    "layout": ("mirror", "beside", "in-place", "portable"),
     "launch": ("ggl", "chevron"),
     "dim3": ("explicit", "minimal"),
     "warp": ("32", "native"),
@@ -50,9 +51,14 @@ def resolve(inputs: Sequence[Path], settings: Mapping[str, Any]) -> Options:
     given = {name: value for name, value in settings.items() if value is not None and name != "config"}
     stored = _stored(settings.get("config"), inputs)
     try:
-        return Options(**stored | _checked(given, base=Path()))
+        options = Options(**stored | _checked(given, base=Path()))
     except ValueError as error:
         raise InputError(str(error)) from None
+    if options.layout != "portable":
+        return options
+    if given.get("launch") == "ggl":
+        raise InputError("the portable layout keeps each launch's chevrons, so --launch ggl does not apply")
+    return replace(options, launch="chevron", dim3="minimal")
 
 
 def _stored(named: StrPath | Literal[False] | None, inputs: Sequence[Path]) -> dict[str, Any]:

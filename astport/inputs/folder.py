@@ -23,7 +23,7 @@ from astport.model.command import (
     IncludeDir,
 )
 from astport.model.errors import InputError
-from astport.model.plan import STATE_FOLDER
+from astport.model.plan import COMPAT_FOLDER, STATE_FOLDER
 
 _INCLUDE = re.compile(rb'include[ \t]*([<"])([^">\n\0]+)[">]')
 # Only nvcc compiles a launch, or a kernel that no test of __CUDACC__ hides.
@@ -90,7 +90,9 @@ def _files(top: str, out: Path) -> Iterator[str]:
         if is_foreign and folder != top:
             folders.clear()
             continue
-        folders[:] = [name for name in folders if not name.startswith(".") and name != "CMakeFiles"]
+        folders[:] = [
+            name for name in folders if not name.startswith(".") and name not in ("CMakeFiles", COMPAT_FOLDER)
+        ]
         for name in names:
             path = os.path.join(folder, name)
             is_code = os.path.splitext(name)[1] in CODE_SUFFIXES

@@ -170,6 +170,12 @@ KERNEL_LOOKUP = _code(
     "nvcc chooses among kernels in the arguments' namespaces too. clang sees only those in scope.",
     "Qualify the kernel's name at the launch.",
 )
+STALE_VARIANT = _code(
+    "STALE_VARIANT",
+    _REVIEW,
+    "A HIP variant of the portable layout was edited by hand, and astport cannot carry that edit over.",
+    "Bring it in step with the CUDA text and give it the new seal, or delete it to have it written again.",
+)
 UNKNOWN_RELEASE = _code(
     "UNKNOWN_RELEASE",
     _NOTE,

@@ -54,3 +54,4 @@ class Fix(NamedTuple):
     needs: tuple[str, ...] = ()
     typed: bool = True  # False where there was no AST, and tokens decided
     pass_name: str = ""  # filled in when the pass has run
+    is_neutral: bool = False  # the new text means the same to nvcc

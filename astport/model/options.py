@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-LayoutName = Literal["mirror", "beside", "in-place"]
+LayoutName = Literal["mirror", "beside", "in-place", "portable"]
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ from astport.passes.language.shields import shield_includes
 from astport.passes.naming import profile
 from astport.passes.preprocessor import fallbacks, guards, includes
 from astport.passes.registry import chosen_passes
+from astport.passes.spellings import Spellings, spellings_of
 from astport.passes.visiting import visit
 from astport.rewriter.merge import merge
 from astport.text import markers
@@ -34,6 +35,7 @@ class FileTranslation(NamedTuple):
     needs: tuple[str, ...]  # every header that the fixes ask for
     uses: dict[str, Usage]
     top: int  # where a line can go before all others
+    spellings: Spellings = Spellings()  # for the portable layout only
 
 
 def translate(file: File) -> FileTranslation:
@@ -75,6 +77,7 @@ def translate(file: File) -> FileTranslation:
         needs=tuple(sorted(needs)),
         uses=_usage(file, findings),
         top=includes.top(source),
+        spellings=spellings_of(file, kept) if file.options.layout == "portable" else Spellings(),
     )
 
 

@@ -16,7 +16,7 @@ from astport.inputs import Project, is_excluded
 from astport.model import Edit, Finding, Fix, Span, codes, display, replace
 from astport.model.codes import Code
 from astport.model.command import Link
-from astport.model.plan import COMPAT_FOLDER, BuildNeeds, BuildWriter, FilePlan, Plan, Verdict
+from astport.model.plan import COMPAT_FOLDER, BuildNeeds, BuildWriter, FilePlan, Plan, UnitNeeds, Verdict
 from astport.passes.base import FIRST_RANK
 from astport.passes.device import warp
 from astport.passes.engine import FileTranslation, settle
@@ -27,6 +27,8 @@ from astport.planning.contexts import FileContexts
 from astport.planning.include_graph import includers_of, respelled
 from astport.planning.layout import Layout, layout_for
 from astport.planning.modes import choose_warp_widths
+from astport.planning.portable.rewriting import without_any_variants
+from astport.planning.portable.tree import PortableTree
 from astport.planning.translations import translate_files
 from astport.planning.unit_needs import unit_needs
 from astport.rewriter.merge import apply
@@ -79,7 +81,7 @@ class Assembly:
         self._excluded = {
             path for path in self._reached if globs and is_excluded(Path(path), self._root, globs)
         }
-        widths = choose_warp_widths(index, session.options.warp, session.snapshot.read)
+        widths = choose_warp_widths(index, session.options.warp, session.snapshot.cuda_text)
         self._native_units = widths.native
         contexts = FileContexts(session, index, layout, widths)
         wanted = [
@@ -91,22 +93,23 @@ class Assembly:
             and f"/{COMPAT_FOLDER}/" not in path
         ]
         self._translations = translate_files(session, contexts, wanted)
+        self._portable = None
+        if session.options.layout == "portable":
+            self._portable = PortableTree(session, index, self._translations, self._native_sources)
+        self._translations = {
+            path: self._portable.translation_of(path)
+            if self._portable
+            else without_any_variants(self._lines(path), each)
+            for path, each in self._translations.items()
+        }
         self._findings: list[Finding] = []
 
     def plan(self, write_build: BuildWriter | None, links: tuple[Link, ...]) -> Plan:
         session, layout = self._session, self._layout
         files = tuple(self._file(path) for path in self._reached if layout.holds(path))
-        needs = {path: each.needs for path, each in self._translations.items() if path in self._edited}
-        by_folder: defaultdict[str, set[str]] = defaultdict(set)
-        for path, each in needs.items():
-            by_folder[layout.compat_folder(path)].update(each)
-        generated = {
-            Path(folder, name): text
-            for folder, wanted in by_folder.items()
-            for name, text in compat_headers(wanted, self._units).items()
-        }
+        generated = self._compat_files()
         if write_build:
-            units = tuple(unit_needs(self._index, session.target, needs))
+            units = tuple(self._unit_needs())
             locate = cache(lambda path: Path(self._locate(str(path))))
             folders = Path(layout.out), Path(layout.database_folder)
             generated |= write_build(
@@ -123,6 +126,39 @@ class Assembly:
             findings, key=lambda each: (str(each.path), each.span, each.code, each.symbol, each.message)
         )
         return Plan(self._root, Path(layout.out), session.options, files, generated, tuple(ordered))
+
+    def _compat_files(self) -> dict[Path, bytes]:
+        layout = self._layout
+        if self._portable:
+            return {
+                Path(layout.compat_folder(layout.root), name): text
+                for name, text in self._portable.generated().items()
+            }
+        by_folder: defaultdict[str, set[str]] = defaultdict(set)
+        for path in (path for path in self._translations if path in self._edited):
+            by_folder[layout.compat_folder(path)].update(self._translations[path].needs)
+        return {
+            Path(folder, name): text
+            for folder, wanted in by_folder.items()
+            for name, text in compat_headers(wanted, self._units).items()
+        }
+
+    def _unit_needs(self) -> Iterator[UnitNeeds]:
+        def needs_of(unit: Unit) -> set[str]:
+            return {
+                need
+                for path in self._edited.intersection(unit.reach.files)
+                for need in self._translations[path].needs
+            }
+
+        portable = self._portable
+        every = unit_needs(self._index, self._session.target, portable.needs_of if portable else needs_of)
+        for unit, needs in zip(self._units, every, strict=True):
+            yield (
+                portable.with_headers(needs, unit, Path(self._layout.compat_folder(unit.source)))
+                if portable
+                else needs
+            )
 
     @cached_property
     def _edited(self) -> set[str]:
@@ -226,6 +262,7 @@ class Assembly:
     def _native_marker(self, path: str, translation: FileTranslation | None) -> Iterator[Fix]:
         if (
             translation
+            and not self._portable
             and path in self._native_sources
             and b"ASTPORT_NATIVE_WARP" not in self._scans[path].words
         ):

@@ -177,8 +177,8 @@ class FileContexts:
         pasters = {name for scan in scans.values() for name in scan.pasters}
         macros = Macros(_in_order(each for scan in scans.values() for each in chain(*scan.macros.values())))
         users = pasters | macros.holding(*pasters)
-        read = self._session.snapshot.read
-        sources = (Source(Path(path), read(path) or b"") for path in scans if users & scans[path].words)
+        read = self._session.snapshot.cuda_text
+        sources = (Source(Path(path), read(path)) for path in scans if users & scans[path].words)
         own = {name for unit in self._index.units for name, is_global in unit.analysis.declared if is_global}
         return respell(
             (paste for source in sources for paste in pastes_in(source, macros)),

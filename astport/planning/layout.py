@@ -12,7 +12,7 @@ from astport.target.profile import Naming
 
 @dataclass(frozen=True)
 class Layout:
-    """The `in-place` layout. The others change what they must."""
+    """The `in-place` and `portable` layouts. The others change what they must."""
 
     root: str
     out: str

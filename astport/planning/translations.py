@@ -46,7 +46,7 @@ def translate_files(
             step()
             results[path] = known
             return
-        text = session.snapshot.read(path) or b""
+        text = session.snapshot.cuda_text(path)
         _ = session.interests  # loaded once, before the workers are forked
         done = partial(keep, path, key)
         session.pool.submit(_translate, path, text, parses, context, weight=len(text), done=done)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from astport.analysis.index import Index
@@ -21,12 +21,12 @@ _HIP_ONLY_HEADERS = tuple(map(str.encode, BEHAVIOUR["rocm"]["hip-only-headers"])
 _NO_ALIASING = "-fno-strict-aliasing"
 
 
-def unit_needs(index: Index, target: Target, headers: Mapping[str, Sequence[str]]) -> Iterator[UnitNeeds]:
-    """`headers` holds those that each edited file asks for."""
+def unit_needs(index: Index, target: Target, needs_of: Callable[[Unit], set[str]]) -> Iterator[UnitNeeds]:
+    """`needs_of` gives the headers that the port adds to a unit."""
     default_sm, catalog = highest_sm(index.units), target.catalog
     for unit in index.units:
         command = unit.command
-        needs = {need for path in unit.reach.files for need in headers.get(path, ())}
+        needs = needs_of(unit)
         compat, included = compat_closure(needs), unit.rocm_headers(catalog) | installed_headers(needs)
         flags = [f"-D{macro.decode()}" for macro in (*target.amd_macros, *sorted(index.hip.switches))]
         if command.language == "cuda" and command in index.hip.commands:

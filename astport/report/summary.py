@@ -32,9 +32,12 @@ def _translated(plan: Plan, outcome: Outcome, terminal: Terminal) -> Iterator[st
         f"kept {from_here(path)}: the port no longer needs it, but it was edited" for path in outcome.kept
     )
 
-    place = {"mirror": "to", "beside": "beside the originals in", "in-place": "in place in"}[
-        plan.options.layout
-    ]
+    place = {
+        "mirror": "to",
+        "beside": "beside the originals in",
+        "in-place": "in place in",
+        "portable": "for both vendors in",
+    }[plan.options.layout]
     units = sum(file.is_unit for file in plan.files)
     headers = sum(not file.is_unit and file.ported != file.original for file in plan.files)
     yield terminal.paint(
