@@ -1,9 +1,9 @@
-"""Tells which of a file's fixes a macro could stand for, and which names no macro may capture."""
+"""Tells which of a file's fixes an alias could stand for, and which names no alias may capture."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -14,67 +14,89 @@ from astport.text import is_identifier
 from astport.text.regions import Regions
 
 _NAME_OR_NUMBER = re.compile(rb"\w+(::\w+)*")
+_TESTS = (b"defined", b"ifdef", b"ifndef", b"elifdef", b"elifndef")
 
 
 class Rename(NamedTuple):
-    word: bytes
+    name: bytes  # a word, or a member of one of CUDA's namespaces: `cub::BlockReduce`
     target: bytes
     is_tested: bool  # by `defined` or `#ifdef`
-    is_called: bool
+    follower: bytes  # `(` or `::`, if that comes next
+    needs: tuple[str, ...]
 
 
 class Spellings(NamedTuple):
     renames: Mapping[Edit, Rename] = {}
-    kept: Mapping[bytes, bool] = {}  # CUDA's words that AMD compiles as they stand, and whether one is called
+    # CUDA's names that AMD compiles as they stand, and whether a macro with arguments would capture one too.
+    # `cub::` is among them if code opens that namespace, or uses all its names.
+    kept: Mapping[bytes, bool] = {}
 
 
 def spellings_of(file: File, fixes: Sequence[Fix]) -> Spellings:
-    source = file.source
-    names = (word for word in source.index if is_identifier(word))
+    names = map(display, filter(is_identifier, file.source.index))
     words = {
-        word
-        for word in names
-        if file.catalog.has(display(word)) or display(word) in BEHAVIOUR["guards"]["macros"]
+        each.encode() for each in names if file.catalog.has(each) or each in BEHAVIOUR["guards"]["macros"]
     }
-    pasted = Regions(_pasted_arguments(file))
-    renames, defined = {}, set()
-    for [edit] in (fix.edits for fix in fixes if len(fix.edits) == 1):
-        token = source.token_at(edit.start)
-        word = source.words[token]
-        if word in words and source.span(token) == edit[:2] and _NAME_OR_NUMBER.fullmatch(edit.text):
-            if source.directive_at(token) and source.before(token) in (b"define", b"undef"):
-                defined.add(word)
-            elif edit.start not in pasted:
-                renames[edit] = Rename(word, edit.text, _is_tested(file, token), source.after(token) == b"(")
+    renames = dict(_renames(file, fixes, words))
+    kept: dict[bytes, bool] = {}
+    for name, is_called in _kept(file, fixes, words, renames):
+        kept[name] = is_called or kept.get(name, False)
+    return Spellings(renames, kept)
+
+
+def _renames(file: File, fixes: Sequence[Fix], words: Collection[bytes]) -> Iterator[tuple[Edit, Rename]]:
+    source, pasted = file.source, Regions(_pasted_arguments(file))
+    for fix in (each for each in fixes if len(each.edits) == 1):
+        [edit] = fix.edits
+        tokens = source.within(Span(edit.start, edit.end))
+        old = source.run(tokens)
+        is_name = len(old) == 1 or (
+            len(old) == 3
+            and old[1] == b"::"
+            and not is_identifier(source.words[tokens.start - 2] * (source.before(tokens.start) == b"::"))
+        )
+        if (
+            is_name
+            and old[0] in words
+            and source.span(tokens) == edit[:2]
+            and _NAME_OR_NUMBER.fullmatch(edit.text)
+            and edit.start not in pasted
+        ):
+            before, after = source.words[max(tokens.start - 2, 0) : tokens.start], source.after(tokens[-1])
+            is_tested = before == [b"defined", b"("] or source.before(tokens.start) in _TESTS
+            yield (
+                edit,
+                Rename(
+                    b"".join(old), edit.text, is_tested, after if after in (b"(", b"::") else b"", fix.needs
+                ),
+            )
+
+
+def _kept(
+    file: File, fixes: Sequence[Fix], words: Collection[bytes], renames: Mapping[Edit, Rename]
+) -> Iterator[tuple[bytes, bool]]:
+    source = file.source
     replaced = Regions(
         Span(edit.start, edit.end) for fix in fixes for edit in fix.edits if edit.end > edit.start
     )
-    kept = dict.fromkeys(defined, True)
+    members = {edit.start for edit, rename in renames.items() if b"::" in rename.name}
     for token in source.find(*words):
-        word, at = source.words[token], source.starts[token]
-        if (
-            not kept.get(word)
-            and at not in replaced
-            and source.is_code(token)
-            and not file.platforms.nvidia_only(at)
-        ):
-            # A test for a macro, and its definition, see one that takes arguments too.
-            kept[word] = source.after(token) == b"(" or not source.is_compiled(token)
-    defined.update(
-        macro.name for macro in source.macros if not file.platforms.nvidia_only(macro.directive.span.start)
-    )
-    return Spellings(renames, kept | dict.fromkeys(defined & words, True))
-
-
-def _is_tested(file: File, token: int) -> bool:
-    earlier = file.source.words[max(token - 2, 0) : token]
-    return earlier == [b"defined", b"("] or file.source.before(token) in (
-        b"defined",
-        b"ifdef",
-        b"ifndef",
-        b"elifdef",
-        b"elifndef",
-    )
+        word, at, before, after = (
+            source.words[token],
+            source.starts[token],
+            source.before(token),
+            source.after(token),
+        )
+        if not source.is_code(token) or file.platforms.nvidia_only(at):
+            continue
+        if before in (b"define", b"undef") and source.directive_at(token):
+            yield word, True  # the project's own definition would replace an alias
+        elif at not in replaced:
+            yield word, after == b"(" or not source.is_compiled(token)
+        if before == b"namespace":
+            yield word + b"::", True
+        elif after == b"::" and at not in members and source.starts[token + 2] not in replaced:
+            yield word + b"::" + source.words[token + 2], True
 
 
 def _pasted_arguments(file: File) -> Iterator[Span]:

@@ -26,7 +26,7 @@ from astport.planning.compat_bundle import compat_closure, compat_headers
 from astport.planning.contexts import FileContexts
 from astport.planning.include_graph import includers_of, respelled
 from astport.planning.layout import Layout, layout_for
-from astport.planning.modes import choose_warp_widths
+from astport.planning.modes import NATIVE_MACRO, choose_warp_widths
 from astport.planning.portable.rewriting import without_any_variants
 from astport.planning.portable.tree import PortableTree
 from astport.planning.translations import translate_files
@@ -95,7 +95,7 @@ class Assembly:
         self._translations = translate_files(session, contexts, wanted)
         self._portable = None
         if session.options.layout == "portable":
-            self._portable = PortableTree(session, index, self._translations, self._native_sources)
+            self._portable = PortableTree(session, index, self._translations, widths.native)
         self._translations = {
             path: self._portable.translation_of(path)
             if self._portable
@@ -264,9 +264,9 @@ class Assembly:
             translation
             and not self._portable
             and path in self._native_sources
-            and b"ASTPORT_NATIVE_WARP" not in self._scans[path].words
+            and NATIVE_MACRO.encode() not in self._scans[path].words
         ):
-            line = b"#define ASTPORT_NATIVE_WARP" + self._lines(path).newline
+            line = f"#define {NATIVE_MACRO}".encode() + self._lines(path).newline
             edit = Edit(translation.top, translation.top, line, FIRST_RANK)
             yield Fix(
                 "this unit's warps have the hardware's width", (edit,), typed=False, pass_name=warp.PASS.name

@@ -18,6 +18,7 @@ from astport.text.macros import Macros
 from astport.tree.parser import parse
 from astport.tree.reader import Surroundings, Syntax
 
+NATIVE_MACRO = "ASTPORT_NATIVE_WARP"
 _DEVICE_WORDS = frozenset((b"__global__", b"__device__"))
 _USES_WARPS = WARP_WORDS | WIDTH_QUERIES | {b"cub", b"cooperative_groups"}
 

@@ -1,10 +1,10 @@
-"""Chooses the renames that hold everywhere in a project, and so can be macros."""
+"""Chooses the renames that hold everywhere in a project, and so need no edit."""
 
 from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from astport.model import Fix, display
@@ -14,81 +14,147 @@ from astport.target.catalog import Catalog, Kind
 
 _WORD = re.compile(rb"\w+")
 _NVCC_MACROS: dict[str, list[str]] = BEHAVIOUR["guards"]["macros"]
+_WRAPPERS = {word.encode(): row for row in BEHAVIOUR["portable"]["wrappers"] for word in row["words"]}
 
 
-class Alias(NamedTuple):
+class Macro(NamedTuple):
     """A macro that gives HIP one of CUDA's names."""
 
     word: bytes
     library: str
     value: bytes | None  # None if the project only tests whether it is defined
-    condition: bytes | None  # the macro that stands for it in such a test
+    condition: bytes | None = None  # the macro that stands for it in such a test
     takes_arguments: bool = False
 
-    def covers(self, rename: Rename) -> bool:
-        return rename.target == (self.condition if rename.is_tested else self.value)
+
+class Member(NamedTuple):
+    """A declaration in one of CUDA's namespaces."""
+
+    namespace: str
+    declaration: str
+    need: str  # the header that it must follow
+    base: str = ""  # ROCm's namespace, which has the other members
 
 
-def choose_aliases(
-    files: Sequence[tuple[Spellings, Sequence[Fix]]], catalog: Catalog, shunned: Collection[bytes]
-) -> dict[bytes, Alias]:
-    """By word. None of them captures a name that stays, or one that an edit or another alias writes."""
-    renames: defaultdict[bytes, set[Rename]] = defaultdict(set)
-    kept: defaultdict[bytes, bool] = defaultdict(bool)
-    for spellings, _ in files:
-        for rename in spellings.renames.values():
-            renames[rename.word].add(rename)
-        for word, is_called in spellings.kept.items():
-            kept[word] |= is_called
-    candidates = (_alias(word, renames[word], catalog) for word in sorted(renames.keys() - shunned))
-    aliases = {
-        each.word: each
-        for each in filter(None, candidates)
-        if each.word not in kept or (each.takes_arguments and not kept[each.word])
-    }
-    # Each round drops an alias, whose sites then write its value themselves.
-    while captured := aliases.keys() & _written_words(files, aliases):
-        aliases = {word: each for word, each in aliases.items() if word not in captured}
-    return aliases
+class Aliases:
+    """None of them captures a name that stays, or one that an edit or another alias writes."""
 
+    def __init__(
+        self,
+        files: Sequence[tuple[Spellings, Sequence[Fix]]],
+        catalog: Catalog,
+        shunned: Collection[bytes],
+        *,
+        may_wrap: bool,
+    ) -> None:
+        """`may_wrap` allows a wrapper around a query to take the place of edits where its answer is read."""
+        self._files, self._catalog = files, catalog
+        self._renames: defaultdict[bytes, set[Rename]] = defaultdict(set)
+        self._kept: dict[bytes, bool] = {}
+        for spellings, _ in files:
+            for rename in spellings.renames.values():
+                self._renames[rename.name].add(rename)
+            self._kept |= {
+                name: is_called or self._kept.get(name, False) for name, is_called in spellings.kept.items()
+            }
+        self._kept |= dict.fromkeys(shunned, True)
+        texts = {display(fix.edits[0].text) for _, fixes in files for fix in fixes}
+        self._wrappers = {
+            word: row for word, row in _WRAPPERS.items() if may_wrap and not texts.isdisjoint(row["replaces"])
+        }
+        self._members = {name: each for name in sorted(self._renames) if (each := self._member(name))}
+        macros = (self._macro(name) for name in sorted(self._renames) if b"::" not in name)
+        self._macros = {each.word: each for each in macros if each and not self._is_captured(each)}
+        # Each round drops a macro, whose sites then write its value themselves.
+        while captured := self._macros.keys() & set(self._written_words()):
+            self._macros = {word: each for word, each in self._macros.items() if word not in captured}
 
-def is_aliased(fix: Fix, spellings: Spellings, aliases: Mapping[bytes, Alias]) -> bool:
-    rename = spellings.renames.get(fix.edits[0]) if len(fix.edits) == 1 else None
-    return rename is not None and rename.word in aliases and aliases[rename.word].covers(rename)
+    @property
+    def macros(self) -> list[Macro]:
+        opened = {each.namespace.encode() for each in self._members.values()}
+        return [each for each in self._macros.values() if each.word not in opened]
 
+    @property
+    def members(self) -> Iterator[Member]:
+        for member in self._members.values():
+            macro = self._macros.get(member.namespace.encode())
+            yield member._replace(base=display(macro.value or b"")) if macro else member
 
-def _alias(word: bytes, renames: Collection[Rename], catalog: Catalog) -> Alias | None:
-    if known := _NVCC_MACROS.get(display(word)):
-        alias = Alias(word, "nvcc", value=known[1].encode(), condition=known[0].encode())
-        return alias if any(map(alias.covers, renames)) else None
-    symbol = catalog.get(display(word))
-    if symbol is None:
+    def needs_of(self, spellings: Spellings) -> set[str]:
+        """The headers of the wrappers that a file's names lead to."""
+        words = {rename.name for rename in spellings.renames.values()} & self._macros.keys()
+        return {self._wrappers[word]["header"] for word in words & self._wrappers.keys()}
+
+    def covers(self, fix: Fix, spellings: Spellings) -> bool:
+        rename = spellings.renames.get(fix.edits[0]) if len(fix.edits) == 1 else None
+        if rename is None:
+            return self._is_wrapped(fix)
+        if macro := self._macros.get(rename.name):
+            is_wrapped = rename.name in self._wrappers and rename.target in self._plain_targets(rename.name)
+            return is_wrapped or rename.target == (macro.condition if rename.is_tested else macro.value)
+        return rename.name in self._members
+
+    def _is_wrapped(self, fix: Fix) -> bool:
+        """Whether every query that gives the value which this fix mends now goes through a wrapper."""
+        words = [
+            word
+            for word, row in self._wrappers.items()
+            if display(fix.edits[0].text) in row["replaces"] and word in self._renames
+        ]
+        return len(fix.edits) > 1 and bool(words) and all(word in self._macros for word in words)
+
+    def _plain_targets(self, word: bytes) -> set[bytes]:
+        symbol = self._catalog.get(display(word))
+        return {
+            *map(str.encode, self._wrappers[word]["replaces"]),
+            ((symbol and symbol.hip_name) or "").encode(),
+        }
+
+    def _macro(self, word: bytes) -> Macro | None:
+        renames, symbol = self._renames[word], self._catalog.get(display(word))
+        values = {each.target for each in renames if not each.is_tested}
+        tests = {each.target for each in renames if each.is_tested}
+        if known := _NVCC_MACROS.get(display(word)):
+            condition, value = known[0].encode(), known[1].encode()
+            return Macro(word, "nvcc", value, condition) if value in values or condition in tests else None
+        # For nvcc, a test of what is no macro is false.
+        if symbol is None or (tests and symbol.kind not in (Kind.GUARD, Kind.MACRO)):
+            return None
+        usual = (symbol.hip_name or "").encode()
+        if symbol.kind is Kind.GUARD:
+            return Macro(word, symbol.library, None, usual) if usual in tests else None
+        if symbol.kind is Kind.NAMESPACE:
+            return Macro(word, symbol.library, usual) if usual in values else None
+        if word in self._wrappers:
+            return Macro(word, symbol.library, self._wrappers[word]["value"].encode())
+        target = usual if usual in values else min(values, default=None)
+        # A name such as `__any` is also a variable in the standard library.
+        takes_arguments = b"::" in (target or b"") and all(each.follower == b"(" for each in renames)
+        return Macro(word, symbol.library, target, min(tests, default=None), takes_arguments)
+
+    def _is_captured(self, macro: Macro) -> bool:
+        return macro.word in self._kept and (self._kept[macro.word] or not macro.takes_arguments)
+
+    def _member(self, name: bytes) -> Member | None:
+        namespace, _, word = name.partition(b"::")
+        rename, *others = self._renames[name]
+        is_uniform = all((each.target, each.needs) == (rename.target, rename.needs) for each in others)
+        # Under `using namespace`, ROCm's member of that name would be ambiguous with this one.
+        is_ambiguous = namespace + b"::" in self._kept and self._macro(namespace)
+        if not word or not is_uniform or len(rename.needs) != 1 or name in self._kept or is_ambiguous:
+            return None
+        if rename.target.endswith(b"::" + word):
+            return Member(display(namespace), f"using {display(rename.target)};", rename.needs[0])
+        if all(each.follower == b"::" for each in self._renames[name]):
+            return Member(
+                display(namespace), f"namespace {display(word)} = {display(rename.target)};", rename.needs[0]
+            )
         return None
-    usual = (symbol.hip_name or "").encode()
-    values = {each.target for each in renames if not each.is_tested}
-    tests = {each.target for each in renames if each.is_tested}
-    if symbol.kind is Kind.GUARD:
-        return Alias(word, symbol.library, None, usual) if usual in tests else None
-    if tests and symbol.kind is not Kind.MACRO:
-        return None  # the test is false for nvcc, and a macro would make it true
-    value = usual if usual in values else min(values, default=None)
-    # A name such as `__any` is also a variable in the standard library.
-    takes_arguments = b"::" in (value or b"") and all(each.is_called for each in renames)
-    return Alias(word, symbol.library, value, min(tests, default=None), takes_arguments)
 
-
-def _written_words(
-    files: Iterable[tuple[Spellings, Sequence[Fix]]], aliases: Mapping[bytes, Alias]
-) -> set[bytes]:
-    edits = (
-        edit
-        for spellings, fixes in files
-        for fix in fixes
-        if not is_aliased(fix, spellings, aliases)
-        for edit in fix.edits
-    )
-    written = {word for text in {edit.text for edit in edits} for word in _WORD.findall(text)}
-    # A macro is not expanded again inside itself.
-    return written.union(
-        word for each in aliases.values() for word in _WORD.findall(each.value or b"") if word != each.word
-    )
+    def _written_words(self) -> Iterator[bytes]:
+        left = (fix for spellings, fixes in self._files for fix in fixes if not self.covers(fix, spellings))
+        for text in {edit.text for fix in left for edit in fix.edits}:
+            yield from _WORD.findall(text)
+        for macro in self._macros.values():
+            # A macro is not expanded again inside itself.
+            yield from (word for word in _WORD.findall(macro.value or b"") if word != macro.word)

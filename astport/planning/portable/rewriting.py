@@ -12,6 +12,7 @@ from astport.planning.portable.hunks import Hunk, hunks_of
 from astport.rewriter.merge import apply, ordered_edits
 from astport.text import Source
 from astport.text.directives import Directive
+from astport.text.regions import Regions
 from astport.text.source import Lines
 from astport.text.variants import Variant, around_lines, before_condition, seal_of, variants_in
 
@@ -39,12 +40,31 @@ def without_any_variants(lines: Lines, translation: FileTranslation) -> FileTran
 
 
 def with_variants(
-    source: Source, stored: bytes, fixes: Sequence[Fix], macros: Collection[bytes]
+    path: Path, stored: bytes, cuda: bytes, translation: FileTranslation, macros: Collection[bytes]
+) -> FileTranslation:
+    """The translation with fixes for the `stored` text. `cuda` is that text with blanks for its variants."""
+    source, existing = Source(path, cuda), variants_in(stored)
+    outputs = list(_rewrite(source, stored, existing, translation.fixes, macros))
+    # Where a person has written AMD's text, what astport could not port no longer matters.
+    by_hand = Regions(each.cuda for each in existing if each.is_edited)
+    findings = (each for each in translation.findings if each.span.start not in by_hand)
+    return translation._replace(
+        fixes=tuple(
+            sorted((each for each in outputs if isinstance(each, Fix)), key=lambda fix: fix.edits[0].start)
+        ),
+        findings=(*findings, *(each for each in outputs if isinstance(each, Finding))),
+    )
+
+
+def _rewrite(
+    source: Source,
+    stored: bytes,
+    existing: Sequence[Variant],
+    fixes: Sequence[Fix],
+    macros: Collection[bytes],
 ) -> Iterator[Fix | Finding]:
-    """The fixes for the `stored` text. `source` is that text with blanks for the variants that it has."""
     neutral = [fix for fix in fixes if fix.is_neutral]
     yield from neutral
-    existing = variants_in(stored)
     by_hand = [each for each in existing if each.is_edited]
     intact = {(source.within(each.cuda), each.seal): each for each in existing if not each.is_edited}
     shared = [edit for fix in (*neutral, *map(_removal_of, intact.values())) for edit in fix.edits]
