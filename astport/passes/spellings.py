@@ -10,10 +10,11 @@ from typing import NamedTuple
 from astport.model import Edit, Fix, Span, display
 from astport.passes.file import File
 from astport.target.behaviour import BEHAVIOUR
-from astport.text import is_identifier
+from astport.text import Source, is_identifier
 from astport.text.regions import Regions
 
 _NAME_OR_NUMBER = re.compile(rb"\w+(::\w+)*")
+_NAMESPACES = frozenset(map(str.encode, BEHAVIOUR["portable"]["namespaces"]))
 _TESTS = (b"defined", b"ifdef", b"ifndef", b"elifdef", b"elifndef")
 
 
@@ -37,6 +38,7 @@ def spellings_of(file: File, fixes: Sequence[Fix]) -> Spellings:
     words = {
         each.encode() for each in names if file.catalog.has(each) or each in BEHAVIOUR["guards"]["macros"]
     }
+    words |= _NAMESPACES
     renames = dict(_renames(file, fixes, words))
     kept: dict[bytes, bool] = {}
     for name, is_called in _kept(file, fixes, words, renames):
@@ -49,27 +51,22 @@ def _renames(file: File, fixes: Sequence[Fix], words: Collection[bytes]) -> Iter
     for fix in (each for each in fixes if len(each.edits) == 1):
         [edit] = fix.edits
         tokens = source.within(Span(edit.start, edit.end))
-        old = source.run(tokens)
-        is_name = len(old) == 1 or (
-            len(old) == 3
-            and old[1] == b"::"
-            and not is_identifier(source.words[tokens.start - 2] * (source.before(tokens.start) == b"::"))
-        )
-        if (
-            is_name
-            and old[0] in words
-            and source.span(tokens) == edit[:2]
-            and _NAME_OR_NUMBER.fullmatch(edit.text)
-            and edit.start not in pasted
-        ):
+        is_whole = source.span(tokens) == edit[:2] and _NAME_OR_NUMBER.fullmatch(edit.text)
+        if is_whole and _is_name(source, tokens, words) and edit.start not in pasted:
             before, after = source.words[max(tokens.start - 2, 0) : tokens.start], source.after(tokens[-1])
             is_tested = before == [b"defined", b"("] or source.before(tokens.start) in _TESTS
-            yield (
-                edit,
-                Rename(
-                    b"".join(old), edit.text, is_tested, after if after in (b"(", b"::") else b"", fix.needs
-                ),
-            )
+            follower = after if after in (b"(", b"::") else b""
+            yield edit, Rename(b"".join(source.run(tokens)), edit.text, is_tested, follower, fix.needs)
+
+
+def _is_name(source: Source, tokens: range, words: Collection[bytes]) -> bool:
+    match source.run(tokens):
+        case [word]:
+            return word in words
+        case [namespace, b"::", _]:
+            is_nested = source.before(tokens.start) == b"::" and is_identifier(source.words[tokens.start - 2])
+            return namespace in _NAMESPACES and not is_nested
+    return False
 
 
 def _kept(

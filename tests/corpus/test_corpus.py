@@ -7,14 +7,14 @@ A port with no blocker must compile, and one that can print PASS must do so on b
 ASTPORT_UPDATE_CORPUS=1 writes the expected files.
 """
 
-import json
 import os
 import re
 import tomllib
 from pathlib import Path
 
 import pytest
-from support.hip import ARCHES, RELEASE, RELEASES, compile_hip, needs_hip, simulate
+from support.hip import ARCHES, RELEASE, RELEASES, needs_hip
+from support.ports import check_unit, entries_of
 
 import astport
 from astport.passes.registry import PASSES
@@ -34,12 +34,6 @@ def settings_of(case):
 
 def port_of(plan, source):
     return next(file for file in plan.files if file.source == source)
-
-
-def ported_flags(out):
-    """The flags of the ported command, less those that name its files, its language and its GPU."""
-    [entry] = json.loads((out / "compile_commands.json").read_text())
-    return [flag for flag in entry["arguments"] if flag.startswith(("-D", "-std", "-f", "-Xarch_"))]
 
 
 @each_case
@@ -84,17 +78,12 @@ def test_precompiled_headers_and_cache_change_nothing(case, tmp_path):
 def test_port_compiles_and_runs_unless_blocked(case, tmp_path):
     settings = settings_of(case) | {"rocm": RELEASE}
     result = astport.translate(case, out=tmp_path, **settings)
-    output = port_of(result.plan, case).output
     if result.blockers:
         # An older release may lack what the newest has, but a case is not to lose its run unnoticed.
         assert re.search(rb"// expect:|// needs: ROCm 7", case.read_bytes())
         return
-    flags = ported_flags(tmp_path)
-    if b'"PASS"' in case.read_bytes():
-        for arch in ARCHES:
-            assert "PASS" in simulate(output, *flags, arch=arch).split()
-    else:
-        compile_hip(output, *flags, arch=settings.get("arch", "gfx942"), syntax_only=True)
+    [entry] = entries_of(tmp_path)
+    check_unit(entry, ARCHES, settings.get("arch", "gfx942"))
 
 
 def test_every_pass_has_cases_and_a_page():

@@ -16,7 +16,7 @@ from astport.model import Fix, display
 from astport.model.command import IncludeDir
 from astport.model.plan import RUNTIME, UnitNeeds
 from astport.passes.engine import FileTranslation
-from astport.passes.preprocessor import includes
+from astport.passes.preprocessor import guards, includes
 from astport.planning.compat_bundle import compat_headers
 from astport.planning.modes import NATIVE_MACRO
 from astport.planning.portable import forwarding, headers
@@ -25,6 +25,7 @@ from astport.planning.portable.rewriting import with_variants
 from astport.target.behaviour import BEHAVIOUR
 
 _COMPILER_MACROS = frozenset(map(str.encode, BEHAVIOUR["portable"]["compiler-macros"]))
+_SHIELD = re.compile(rb'#pragma push_macro\("(\w+)"\)')
 _ADDED_INCLUDE = re.compile(rb"\s*#include (<[^>]+>)\s*")
 
 
@@ -45,8 +46,12 @@ class PortableTree:
             for path, each in translations.items()
         }
         self._forwarders = forwarding.forwarders_of(self._catalog, self._included_names())
-        # What the other units call their own is out of the aliases' reach.
-        self._readers = {unit for unit in self._units if self._reads_names(unit)}
+        renamed = {
+            rename.name for each in translations.values() for rename in each.spellings.renames.values()
+        }
+        self._readers = {unit for unit in self._units if self._reads_names(unit, renamed)}
+        others = (unit for unit in self._units if unit not in self._readers)
+        self._out_of_reach = set().union(*(unit.reach.ported for unit in others))
         self._aliases = self._choose_aliases()
         self._needs = self._needs_by_unit()
         self._placed = forwarding.place(self._needs, self._forwarders)
@@ -54,7 +59,13 @@ class PortableTree:
     def translation_of(self, path: str) -> FileTranslation:
         """A file's translation, with the fixes that are left for its stored text."""
         whole = self._translations[path]
-        left = tuple(fix for fix in self._fixes[path] if not self._aliases.covers(fix, whole.spellings))
+        is_edited = path in self._out_of_reach
+        left = tuple(
+            fix
+            for fix in self._fixes[path]
+            if (is_edited and fix.typed and fix.pass_name != guards.PASS.name)
+            or not self._aliases.covers(fix, whole.spellings)
+        )
         stored, cuda = self._snapshot.read(path) or b"", self._snapshot.cuda_text(path)
         if not left and stored == cuda:
             return whole._replace(fixes=())
@@ -64,14 +75,16 @@ class PortableTree:
         """The compat folder's files, by name."""
         if not self._is_needed:
             return {}
-        macros, members = self._aliases.macros, list(self._aliases.members)
+        edits = (edit for each in self._translations.values() for fix in each.fixes for edit in fix.edits)
+        shielded = {display(name) for edit in edits for name in _SHIELD.findall(edit.text)}
+        names = headers.Names(self._aliases.macros, list(self._aliases.members), sorted(shielded))
         files = {
-            name: headers.forwarding_header(name, target, self._placed[name], members)
+            name: headers.forwarding_header(name, target, self._placed[name], names)
             for name, target in self._forwarders.items()
         }
         defines = [NATIVE_MACRO] if self._is_all_native else []
-        files[headers.NAMES_HEADER] = headers.names_header(macros, self._placed[None], members, defines)
-        files[headers.HIDING_HEADER] = headers.hiding_header(macros)
+        files[headers.NAMES_HEADER] = headers.names_header(names, self._placed[None], defines)
+        files[headers.HIDING_HEADER] = headers.hiding_header(names)
         bundle = compat_headers(chain(*self._needs.values(), self._forwarders.values()), self._index.units)
         return files | {f"{headers.OWN_FOLDER}/{name}": text for name, text in bundle.items()}
 
@@ -122,12 +135,17 @@ class PortableTree:
                 display(self._snapshot.cuda_text(path)[edit.start + 1 : edit.end - 1]) for edit in swaps
             )
 
-    def _reads_names(self, unit: Unit) -> bool:
-        translations = filter(None, map(self._translations.get, unit.reach.ported))
-        return (
-            unit.command.language == "cuda"
-            or not self._forwarders.keys().isdisjoint(forwarding.outside_names(unit))
-            or any(each.needs or any(fix.typed for fix in each.fixes) for each in translations)
+    def _reads_names(self, unit: Unit, renamed: set[bytes]) -> bool:
+        """A unit that includes nothing of CUDA may declare its names itself, and then gets edits."""
+        translations = list(filter(None, map(self._translations.get, unit.reach.ported)))
+        if unit.command.language == "cuda" or not self._forwarders.keys().isdisjoint(
+            forwarding.outside_names(unit)
+        ):
+            return True
+        has_own_names = any(not renamed.isdisjoint(each.spellings.kept) for each in translations)
+        return any(
+            each.needs or (any(fix.typed for fix in each.fixes) and not has_own_names)
+            for each in translations
         )
 
     def _choose_aliases(self) -> Aliases:
@@ -163,7 +181,7 @@ class PortableTree:
 
 def _is_of_includes(fix: Fix) -> bool:
     is_addition = all(edit.start == edit.end and _ADDED_INCLUDE.fullmatch(edit.text) for edit in fix.edits)
-    return is_addition or fix.pass_name == includes.PASS.name
+    return is_addition or bool(_SHIELD.search(fix.edits[0].text)) or fix.pass_name == includes.PASS.name
 
 
 def _is_swap(fix: Fix) -> bool:
