@@ -91,7 +91,7 @@ def translate(
     """Plans a port as `plan` does, and writes it. Blockers are findings in the result, not exceptions.
 
     With `check` nothing is written, and `outcome.stale` tells whether anything would be. `force` lets
-    the in-place layout change files that git could not bring back. Raises WriteError if writing fails.
+    sources be changed that git could not bring back. Raises WriteError if writing fails.
     """
     port = plan(inputs, flags=flags, progress=progress, **settings)
     return Translation(port, writing.check(port) if check else writing.apply(port, force=force))

@@ -39,6 +39,7 @@ from astport.model import Span
 from astport.model.stamps import digest, stamp
 from astport.text.regions import Regions
 from astport.text.respelling import alias_flags
+from astport.text.variants import without_variants
 from astport.tree.nodes import ClangError, ErrorKind
 
 _HEADERS = os.path.join(os.path.dirname(__file__), "headers")
@@ -126,7 +127,8 @@ def parse_unit(
             parses, errors = unmarked, [*remaining, *(each.error for each in marks)]
     errors += parses[-1].host_calls(errors)
 
-    if changed := [file.path for file in request.files if Path(file.path).read_bytes() != file.text]:
+    texts = ((file, without_variants(Path(file.path).read_bytes())) for file in request.files)
+    if changed := [file.path for file, text in texts if text != file.text]:
         raise NoParse(f"{changed[0]} changed during the run")
     if any(error.kind is ErrorKind.MISSING_HEADER for error in errors):
         # Most other errors follow from that one.

@@ -14,6 +14,9 @@ from astport.model.options import Options
 
 COMPAT_FOLDER = "astport_compat"
 STATE_FOLDER = ".astport"
+# In a portable tree: the header of CUDA's names, and the list of the sources that it was made for.
+NAMES_HEADER = "astport/cuda_to_hip.h"
+UNITS_LIST = "astport/units.txt"
 RUNTIME = "<hip/hip_runtime.h>"
 
 

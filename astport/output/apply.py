@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from astport.inputs import DATABASE_NAME
+from astport.inputs import DATABASE_NAME, is_excluded
 from astport.inputs.record import RECORD_NAME, Entry, digest
 from astport.model.errors import InputError, WriteError
-from astport.model.plan import Plan
+from astport.model.plan import COMPAT_FOLDER, UNITS_LIST, Plan
 from astport.output.changes import Action, Change, Survey
 from astport.output.destination import listing
 from astport.output.git import conflict_lines, unrecoverable
@@ -45,17 +45,17 @@ class Outcome:
 def apply(plan: Plan, *, force: bool = False) -> Outcome:
     """Brings the outputs up to the plan. Every refusal is an InputError, raised before the first write.
 
-    `force` lets the in-place layout change files that git could not bring back.
+    `force` lets the in-place and portable layouts change files that git could not bring back.
     """
     if not os.path.isdir(plan.out):
-        _refuse_what_is_unsafe(Survey(plan), force)
+        _refuse_what_is_unsafe(Survey(plan), plan, force)
         try:
             os.makedirs(os.path.realpath(plan.out), exist_ok=True)
         except OSError as error:
             raise WriteError(f"cannot make {plan.out}: {error.strerror}") from error
     with alone_in(plan.out):
         survey = Survey(plan)
-        _refuse_what_is_unsafe(survey, force)
+        _refuse_what_is_unsafe(survey, plan, force)
         _write(survey)
     return _outcome(survey.changes, Action.WRITE, Action.MOVE)
 
@@ -84,8 +84,22 @@ def _refuse_foreign_files(changes: Sequence[Change]) -> None:
         )
 
 
-def _refuse_what_is_unsafe(survey: Survey, force: bool) -> None:
+def _refuse_a_part(survey: Survey, plan: Plan) -> None:
+    """A portable tree has one header of names, which a run for some of its units would take from the rest."""
+    name = f"{COMPAT_FOLDER}/{UNITS_LIST}"
+    listed = survey.destination.read(name) if plan.options.layout == "portable" else None
+    served = {plan.root / os.fsdecode(line) for line in (listed or b"").splitlines()}
+    absent = sorted(filter(os.path.isfile, served.difference(file.source for file in plan.files)))
+    if others := [path for path in absent if not is_excluded(path, plan.root, plan.options.exclude)]:
+        raise InputError(
+            "the generated headers also serve these sources, which are not in this input. Give all inputs in "
+            f"one run, or take those that HIP no longer builds out of {name}:{listing(others)}"
+        )
+
+
+def _refuse_what_is_unsafe(survey: Survey, plan: Plan, force: bool) -> None:
     _refuse_foreign_files(survey.changes)
+    _refuse_a_part(survey, plan)
     destination = survey.destination
     due = [change for change in survey.changes if change.content != change.current]
     if due:

@@ -132,7 +132,7 @@ class Assembly:
         if self._portable:
             return {
                 Path(layout.compat_folder(layout.root), name): text
-                for name, text in self._portable.generated().items()
+                for name, text in self._portable.generated(layout.root).items()
             }
         by_folder: defaultdict[str, set[str]] = defaultdict(set)
         for path in (path for path in self._translations if path in self._edited):
@@ -219,6 +219,8 @@ class Assembly:
         if translation and translation.fixes:
             passes = sorted({fix.pass_name for fix in translation.fixes})
             return Verdict.EDITED, f"it has edits from {', '.join(passes)}"
+        if self._portable and translation:
+            return Verdict.UNCHANGED, "the generated headers give HIP all that it needs"
         if len(chain := self._chains.get(path, ())) > 1:
             names = [os.path.relpath(each, self._root) for each in chain[1:]]
             return Verdict.INCLUDER, f"it includes {', which includes '.join(names)}, which has edits"

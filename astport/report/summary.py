@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from astport.model import display
-from astport.model.plan import Plan
+from astport.model.plan import COMPAT_FOLDER, NAMES_HEADER, Plan
 from astport.report.audit.result import tally
 from astport.report.audit.text import finding_lines
 from astport.report.terminal import Terminal, joined
@@ -57,6 +57,8 @@ def _translated(plan: Plan, outcome: Outcome, terminal: Terminal) -> Iterator[st
     yield f"  files     {files or 'none to write'}"
     yield f"  edits     {edits.total():,} ({by_pass})" if edits else "  edits     none"
     yield f"  findings  {tally(plan.findings)}"
+    if plan.out / COMPAT_FOLDER / NAMES_HEADER in plan.generated:
+        yield f"  for HIP   add `-I{COMPAT_FOLDER}`, and to CUDA sources `-x hip -include {NAMES_HEADER}`"
     yield f"Next: {_next_step(plan, outcome)}"
 
 

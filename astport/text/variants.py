@@ -65,8 +65,11 @@ def without_variants(text: bytes) -> bytes:
     if not (variants := variants_in(text)):
         return text
     blanked = bytearray(text)
-    for start, end in (span for variant in variants for span in variant.added):
-        blanked[start:end] = re.sub(rb"[^\r\n\\]|\\(?![\r\n])", b" ", text[start:end])
+    for variant in variants:
+        # A condition's lines must stay spliced together.
+        pattern = rb"[^\r\n\\]|\\(?![\r\n])" if len(variant.added) == 1 else rb"[^\r\n]"
+        for start, end in variant.added:
+            blanked[start:end] = re.sub(pattern, b" ", text[start:end])
     return bytes(blanked)
 
 

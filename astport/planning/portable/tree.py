@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
@@ -14,7 +15,7 @@ from astport.analysis.session import Session
 from astport.analysis.units import Unit
 from astport.model import Fix, display
 from astport.model.command import IncludeDir
-from astport.model.plan import RUNTIME, UnitNeeds
+from astport.model.plan import NAMES_HEADER, RUNTIME, UNITS_LIST, UnitNeeds
 from astport.passes.engine import FileTranslation
 from astport.passes.preprocessor import guards, includes
 from astport.planning.compat_bundle import compat_headers
@@ -71,7 +72,7 @@ class PortableTree:
             return whole._replace(fixes=())
         return with_variants(Path(path), stored, cuda, whole._replace(fixes=left), self._macro_names)
 
-    def generated(self) -> dict[str, bytes]:
+    def generated(self, root: str) -> dict[str, bytes]:
         """The compat folder's files, by name."""
         if not self._is_needed:
             return {}
@@ -83,8 +84,10 @@ class PortableTree:
             for name, target in self._forwarders.items()
         }
         defines = [NATIVE_MACRO] if self._is_all_native else []
-        files[headers.NAMES_HEADER] = headers.names_header(names, self._placed[None], defines)
+        files[NAMES_HEADER] = headers.names_header(names, self._placed[None], defines)
         files[headers.HIDING_HEADER] = headers.hiding_header(names)
+        sources = sorted({os.path.relpath(unit.source, root) for unit in self._readers})
+        files[UNITS_LIST] = b"".join(os.fsencode(source) + b"\n" for source in sources)
         bundle = compat_headers(chain(*self._needs.values(), self._forwarders.values()), self._index.units)
         return files | {f"{headers.OWN_FOLDER}/{name}": text for name, text in bundle.items()}
 
@@ -103,7 +106,7 @@ class PortableTree:
         comes_first = unit.command not in self._index.hip.commands and (
             unit.command.language == "cuda" or self._forwarders.keys().isdisjoint(unit.reach.always)
         )
-        forced = [folder / headers.NAMES_HEADER] if comes_first else []
+        forced = [folder / NAMES_HEADER] if comes_first else []
         widths = [f"-D{NATIVE_MACRO}"] if unit in self._native and not self._is_all_native else []
         command = replace(
             needs.command,
