@@ -141,7 +141,7 @@ def test_a_formatter_and_other_line_ends_leave_a_port_up_to_date(tmp_path):
     ],
 )
 def test_variants_stand_only_between_whole_lines(tmp_path, text):
-    files = {"a.cu": text, "../installed/lib/a.h": ""}
+    files = {"a.cu": text, "../installed/lib/a.h": "#ifdef __CUDA_ARCH__\n#endif\n"}
     flags = ["-isystem", str(tmp_path / "installed")]
     assert port(tmp_path / "tree", files, flags=flags).ok
     ported = (tmp_path / "tree/a.cu").read_bytes()

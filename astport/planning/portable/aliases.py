@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from astport.model import Fix, display
@@ -14,6 +14,8 @@ from astport.target.catalog import Catalog, Kind
 
 _WORD = re.compile(rb"\w+")
 _NVCC_MACROS: dict[str, list[str]] = BEHAVIOUR["guards"]["macros"]
+_COMPILER_MACROS = frozenset(map(str.encode, BEHAVIOUR["portable"]["compiler-macros"]))
+_WRAPPED_TYPES = tuple(map(str.encode, BEHAVIOUR["portable"]["wrapped-types"]))
 _WRAPPERS = {word.encode(): row for row in BEHAVIOUR["portable"]["wrappers"] for word in row["words"]}
 
 
@@ -43,11 +45,14 @@ class Aliases:
         self,
         files: Sequence[tuple[Spellings, Sequence[Fix]]],
         catalog: Catalog,
-        shunned: Collection[bytes],
+        unported: set[bytes],
         *,
         may_wrap: bool,
     ) -> None:
-        """`may_wrap` allows a wrapper around a query to take the place of edits where its answer is read."""
+        """`unported` holds the words of other people's code.
+
+        `may_wrap` allows a wrapper around a query to take the place of edits where its answer is read.
+        """
         self._files, self._catalog = files, catalog
         self._renames: defaultdict[bytes, set[Rename]] = defaultdict(set)
         self._kept: dict[bytes, bool] = {}
@@ -57,7 +62,8 @@ class Aliases:
             self._kept |= {
                 name: is_called or self._kept.get(name, False) for name, is_called in spellings.kept.items()
             }
-        self._kept |= dict.fromkeys(shunned, True)
+        self._unported = unported
+        may_wrap = may_wrap and unported.isdisjoint((*_WRAPPERS, *_WRAPPED_TYPES))
         texts = {display(fix.edits[0].text) for _, fixes in files for fix in fixes}
         self._wrappers = {
             word: row for word, row in _WRAPPERS.items() if may_wrap and not texts.isdisjoint(row["replaces"])
@@ -133,6 +139,11 @@ class Aliases:
         return Macro(word, symbol.library, target, min(tests, default=None), takes_arguments)
 
     def _is_captured(self, macro: Macro) -> bool:
+        # A library that is written for both vendors means HIP's own intrinsics, and must not see nvcc.
+        if macro.word in self._unported and (
+            macro.word in _COMPILER_MACROS or (macro.value or b"").startswith(b"astport")
+        ):
+            return True
         return macro.word in self._kept and (self._kept[macro.word] or not macro.takes_arguments)
 
     def _member(self, name: bytes) -> Member | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
+from typing import NamedTuple
 
 from astport.analysis.units import Unit
 from astport.model import display
@@ -13,7 +14,6 @@ from astport.planning.compat_bundle import installed_headers
 from astport.target.behaviour import BEHAVIOUR
 from astport.target.catalog import Catalog, Status
 
-_SYSTEM_HEADER = re.compile(BEHAVIOUR["portable"]["system-headers"])
 _ROCM_HEADER = re.compile(BEHAVIOUR["portable"]["rocm-headers"])
 # The macro that each language defines, from the widest language to the narrowest.
 _CONDITIONS = {"c": "", "c++": "__cplusplus", "cuda": "__HIPCC__"}
@@ -22,8 +22,16 @@ _CONDITIONS = {"c": "", "c++": "__cplusplus", "cuda": "__HIPCC__"}
 Placement = defaultdict[str | None, dict[str, str]]
 
 
-def outside_names(unit: Unit) -> set[str]:
-    return {display(mention.name) for mention, _ in unit.reach.outside if not mention.is_for_nvidia}
+class User(NamedTuple):
+    """A file that needs a header, in one of its units."""
+
+    language: str
+    of_file: frozenset[str]  # the headers from outside the project that the file includes, at any depth
+    of_unit: frozenset[str]
+
+
+def outside_names(unit: Unit) -> frozenset[str]:
+    return frozenset(display(mention.name) for mention, _ in unit.reach.outside if not mention.is_for_nvidia)
 
 
 def forwarders_of(catalog: Catalog, names: Iterable[str]) -> dict[str, str]:
@@ -31,30 +39,19 @@ def forwarders_of(catalog: Catalog, names: Iterable[str]) -> dict[str, str]:
     return {name: target for name in sorted(names) if (target := _target_of(catalog, name))}
 
 
-def includes_a_library(catalog: Catalog, unit: Unit) -> bool:
-    """Whether it includes an installed header that is neither the system's, the toolkit's nor ROCm's."""
-    outside = {
-        (display(mention.name), found) for mention, found in unit.reach.outside if not mention.is_for_nvidia
-    }
-    return any(
-        (found or not _SYSTEM_HEADER.fullmatch(name))
-        and not (catalog.header(name) or name.startswith("hip/") or _target_of(catalog, name))
-        for name, found in outside
-    )
-
-
-def place(needs: Mapping[Unit, Collection[str]], forwarders: Mapping[str, str]) -> Placement:
+def place(users: Mapping[str, Collection[User]], forwarders: Mapping[str, str]) -> Placement:
     """A header that builds on a library goes with that library's, so that other units need not compile it."""
     placed: Placement = defaultdict(dict)
-    included = {unit: outside_names(unit) for unit in needs}
     libraries = {name: _libraries_of(target) for name, target in forwarders.items()}
-    for need in set().union(*needs.values()):
-        units, own = [unit for unit in needs if need in needs[unit]], _libraries_of(need)
-        languages = {unit.command.language for unit in units}
+    for need, its_users in users.items():
+        own, languages = _libraries_of(need), {user.language for user in its_users}
         names = [
             name for name, target in forwarders.items() if need == target != RUNTIME or own & libraries[name]
         ]
-        for name in names if all(not included[unit].isdisjoint(names) for unit in units) else [None]:
+        # A helper for halves may serve floats too, in a file that comes ahead of its unit's cuda_fp16.h.
+        is_core = all(library.startswith("hip/") for library in own) and need not in forwarders.values()
+        included = (user.of_file if is_core else user.of_unit for user in its_users)
+        for name in names if not any(each.isdisjoint(names) for each in included) else [None]:
             placed[name][need] = next(
                 macro for language, macro in _CONDITIONS.items() if language in languages
             )
@@ -79,7 +76,7 @@ def _target_of(catalog: Catalog, name: str) -> str | None:
 
 
 def _libraries_of(need: str) -> set[str]:
-    """The folders of ROCm's libraries, beyond HIP's own, whose headers this one includes."""
-    return {name.partition("/")[0] for name in installed_headers([need]) if _ROCM_HEADER.fullmatch(name)} - {
-        "hip"
-    }
+    """The libraries whose headers this one includes, by their folders. Each of HIP's types counts as one."""
+    headers = (name for name in installed_headers([need]) if _ROCM_HEADER.fullmatch(name))
+    libraries = {name if name.startswith("hip/") else name.partition("/")[0] for name in headers}
+    return libraries.difference(BEHAVIOUR["portable"]["runtime-headers"])

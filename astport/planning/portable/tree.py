@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain
 from pathlib import Path
 
 from astport.analysis.index import Index
+from astport.analysis.resolver import Mention
 from astport.analysis.session import Session
 from astport.analysis.units import Unit
 from astport.model import Fix, display
+from astport.model.closure import reachable
 from astport.model.command import IncludeDir
 from astport.model.plan import NAMES_HEADER, RUNTIME, UNITS_LIST, UnitNeeds
 from astport.passes.engine import FileTranslation
@@ -23,9 +26,8 @@ from astport.planning.modes import NATIVE_MACRO
 from astport.planning.portable import forwarding, headers
 from astport.planning.portable.aliases import Aliases
 from astport.planning.portable.rewriting import with_variants
-from astport.target.behaviour import BEHAVIOUR
+from astport.planning.portable.unported import library_words
 
-_COMPILER_MACROS = frozenset(map(str.encode, BEHAVIOUR["portable"]["compiler-macros"]))
 _SHIELD = re.compile(rb'#pragma push_macro\("(\w+)"\)')
 _ADDED_INCLUDE = re.compile(rb"\s*#include (<[^>]+>)\s*")
 
@@ -53,8 +55,8 @@ class PortableTree:
         self._readers = {unit for unit in self._units if self._reads_names(unit, renamed)}
         others = (unit for unit in self._units if unit not in self._readers)
         self._out_of_reach = set().union(*(unit.reach.ported for unit in others))
-        self._aliases = self._choose_aliases()
-        self._needs = self._needs_by_unit()
+        self._aliases = self._choose_aliases(session)
+        self._needs = self._users_of_needs()
         self._placed = forwarding.place(self._needs, self._forwarders)
 
     def translation_of(self, path: str) -> FileTranslation:
@@ -88,7 +90,7 @@ class PortableTree:
         files[headers.HIDING_HEADER] = headers.hiding_header(names)
         sources = sorted({os.path.relpath(unit.source, root) for unit in self._readers})
         files[UNITS_LIST] = b"".join(os.fsencode(source) + b"\n" for source in sources)
-        bundle = compat_headers(chain(*self._needs.values(), self._forwarders.values()), self._index.units)
+        bundle = compat_headers(chain(self._needs, self._forwarders.values()), self._index.units)
         return files | {f"{headers.OWN_FOLDER}/{name}": text for name, text in bundle.items()}
 
     def needs_of(self, unit: Unit) -> set[str]:
@@ -119,7 +121,7 @@ class PortableTree:
     def _is_needed(self) -> bool:
         """False for a project whose own shim has all that it takes."""
         forwards = any(f"<{name}>" != target for name, target in self._forwarders.items())
-        return forwards or bool(self._aliases.macros) or any(self._needs.values())
+        return forwards or bool(self._aliases.macros or self._needs)
 
     @cached_property
     def _is_all_native(self) -> bool:
@@ -151,34 +153,50 @@ class PortableTree:
             for each in translations
         )
 
-    def _choose_aliases(self) -> Aliases:
+    def _choose_aliases(self, session: Session) -> Aliases:
         scans, reached = self._index.scans, set().union(*(unit.reach.ported for unit in self._readers))
         files = [
             (each.spellings, self._fixes[path])
             for path, each in self._translations.items()
             if path in reached
         ]
-        # Code that is not ported may test which compiler it has, or ask a device by itself.
-        has_strangers = any(
-            forwarding.includes_a_library(self._catalog, unit) for unit in self._readers
-        ) or any(
-            scans[path].has_cuda or not _COMPILER_MACROS.isdisjoint(scans[path].words)
-            for path in reached - self._translations.keys()
+        unported = library_words(session, self._readers).union(
+            *(scans[path].words for path in reached - self._translations.keys())
         )
         has_hip_paths = any(scans[path].own_port.hip_words for path in reached)
-        may_wrap = not (has_strangers or has_hip_paths or self._native)
-        return Aliases(files, self._catalog, _COMPILER_MACROS if has_strangers else (), may_wrap=may_wrap)
+        return Aliases(files, self._catalog, unported, may_wrap=not (has_hip_paths or self._native))
 
-    def _needs_by_unit(self) -> dict[Unit, set[str]]:
+    def _users_of_needs(self) -> dict[str, set[forwarding.User]]:
         by_file = {
             path: {*_needs_of(each), *self._aliases.needs_of(each.spellings)}
             for path, each in self._translations.items()
         }
-        found = {}
-        for unit in (each for each in self._units if each in self._readers):
-            found[unit] = set().union(*(by_file.get(path, ()) for path in unit.reach.ported))
-            if unit.command.language == "cuda" and unit.command not in self._index.hip.commands:
-                found[unit].add(RUNTIME)
+        included = cache(self._included_by)
+        users = defaultdict(set)
+        for unit in self._readers:
+            language, of_unit = unit.command.language, forwarding.outside_names(unit)
+            for path in by_file.keys() & unit.reach.ported:
+                for need in by_file[path]:
+                    users[need].add(forwarding.User(language, included(path), of_unit))
+            if language == "cuda" and unit.command not in self._index.hip.commands:
+                users[RUNTIME].add(forwarding.User(language, frozenset(), of_unit))
+        return dict(users)
+
+    def _included_by(self, path: str) -> frozenset[str]:
+        steps = (
+            step
+            for each in reachable([path], self._headers_of.__getitem__)
+            for step in self._index.scans[each].steps
+        )
+        return frozenset(
+            display(step.name) for step in steps if isinstance(step, Mention) and not step.is_for_nvidia
+        )
+
+    @cached_property
+    def _headers_of(self) -> defaultdict[str, list[str]]:
+        found = defaultdict(list)
+        for edge in self._index.edges:
+            found[edge.includer].append(edge.header)
         return found
 
 
