@@ -47,7 +47,7 @@ def spellings_of(file: File, fixes: Sequence[Fix]) -> Spellings:
 
 
 def _renames(file: File, fixes: Sequence[Fix], words: Collection[bytes]) -> Iterator[tuple[Edit, Rename]]:
-    source, pasted = file.source, Regions(_pasted_arguments(file))
+    source, pasted = file.source, Regions(_pasted(file))
     for fix in (each for each in fixes if len(each.edits) == 1):
         [edit] = fix.edits
         tokens = source.within(Span(edit.start, edit.end))
@@ -96,8 +96,8 @@ def _kept(
             yield word + b"::" + source.words[token + 2], True
 
 
-def _pasted_arguments(file: File) -> Iterator[Span]:
-    """`##` takes an argument as it is written, before any macro renames it."""
+def _pasted(file: File) -> Iterator[Span]:
+    """`##` takes an operand as it is written, before any macro renames it."""
     source, macros = file.source, file.macros
     pasting = {
         name
@@ -109,3 +109,4 @@ def _pasted_arguments(file: File) -> Iterator[Span]:
     for token in source.find(*pasting, *macros.holding(*pasting)):
         if closing := source.closing_parenthesis(token + 1):
             yield source.span(range(token + 1, closing))
+    yield from (source.span(range(token - 1, token + 2)) for token in source.find(b"##"))

@@ -31,6 +31,10 @@ class Variant(NamedTuple):
     seal: bytes
     is_edited: bool
 
+    @property
+    def is_condition(self) -> bool:
+        return len(self.added) == 1
+
 
 def seal_of(hip: bytes) -> bytes:
     """A formatter or another kind of line end does not change it."""
@@ -67,7 +71,7 @@ def without_variants(text: bytes) -> bytes:
     blanked = bytearray(text)
     for variant in variants:
         # A condition's lines must stay spliced together.
-        pattern = rb"[^\r\n\\]|\\(?![\r\n])" if len(variant.added) == 1 else rb"[^\r\n]"
+        pattern = rb"[^\r\n\\]|\\(?![\r\n])" if variant.is_condition else rb"[^\r\n]"
         for start, end in variant.added:
             blanked[start:end] = re.sub(pattern, b" ", text[start:end])
     return bytes(blanked)

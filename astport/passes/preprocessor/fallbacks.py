@@ -285,5 +285,7 @@ def _force(file: File, branch: Branch, *, taken: bool) -> Iterator[Edit]:
         yield replace(
             source.span(directive.tokens[1]), directive.keyword.removesuffix(b"def").removesuffix(b"n")
         )
-        before += b"!" * directive.keyword.endswith(b"ndef") + b"defined"
-    yield from wrap(source.span(directive.operands), before + b"(", b")")
+        test = b"(!defined(" if directive.keyword.endswith(b"ndef") else b"(defined("
+        yield from wrap(source.span(directive.operands), before + test, b"))")
+    else:
+        yield from wrap(source.span(directive.operands), before + b"(", b")")

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_right
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 from astport.model import Edit, Fix, Span
 from astport.text import Source
 from astport.text.directives import Directive, line_break, text_start
 
+_CONDITIONAL = re.compile(rb"^\s*#\s*(if|el|endif)", re.MULTILINE)
 _LONGEST_MACRO_CALL = 12  # lines; a longer one is cut, which GCC and clang allow
 
 
@@ -32,26 +35,43 @@ def hunks_of(source: Source, edits: Iterable[tuple[Edit, Fix]], macros: Collecti
     hunks: list[Hunk] = []
     for edit, fix in edits:
         span = lines(edit.start, edit.end)
-        if edit.start == edit.end == span.start and edit.text.endswith((b"\n", b"\r")):
+        if _CONDITIONAL.search(edit.text):  # its other half must be in the same variant
+            span = lines(min(each.start for each in fix.edits), max(each.end for each in fix.edits))
+        elif edit.start == edit.end == span.start and edit.text.endswith((b"\n", b"\r")):
             span = Span(edit.start, edit.start)
         elif call := next((each for each in calls if each.start < span.end and span.start < each.end), None):
             span = lines(min(call.start, span.start), max(call.end, span.end))
-        token = source.token_at(span.start)
-        hunk = Hunk(
-            span,
-            [(edit, fix)],
-            source.directive_at(token) if span.end > span.start and source.group_of(token) else None,
-        )
+        hunk = Hunk(span, [(edit, fix)], _condition_at(source, span))
         while hunks and _adjoin(source, hunks[-1], hunk):
             earlier = hunks.pop()
             span = Span(min(earlier.span.start, hunk.span.start), max(earlier.span.end, hunk.span.end))
-            hunk = Hunk(span, earlier.edits + hunk.edits, hunk.condition)
+            hunk = Hunk(span, earlier.edits + hunk.edits, _condition_at(source, span))
         hunks.append(hunk)
     return hunks
 
 
+def is_balanced(lines: bytes) -> bool:
+    """Whether each #if, #else and #endif in these lines has the rest of its group there too."""
+    keywords = [each.keyword for each in Source(Path(), lines).directives] if b"#" in lines else []
+    depth = 0
+    for keyword in keywords:
+        if not depth and keyword.startswith((b"el", b"endif")):
+            return False
+        depth += keyword.startswith(b"if") - (keyword == b"endif")
+    return not depth
+
+
+def _condition_at(source: Source, span: Span) -> Directive | None:
+    tokens = source.within(span)
+    directive = source.directive_at(tokens.start) if tokens and source.group_of(tokens.start) else None
+    return directive if directive and directive.tokens == tokens else None
+
+
 def _adjoin(source: Source, first: Hunk, second: Hunk) -> bool:
-    return first.condition is second.condition and not source.text[first.span.end : second.span.start].strip()
+    is_next = not (
+        first.condition or second.condition or source.text[first.span.end : second.span.start].strip()
+    )
+    return is_next or second.span.start < first.span.end
 
 
 def _line_starts(source: Source) -> Iterator[int]:

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
-from astport.model import Edit, Finding, Fix, codes, insert, replace
+from astport.model import Edit, Finding, Fix, Span, codes, insert, replace
 from astport.passes.base import FIRST_RANK
 from astport.passes.engine import FileTranslation, settle
-from astport.planning.portable.hunks import Hunk, hunks_of
+from astport.planning.portable.hunks import Hunk, hunks_of, is_balanced
 from astport.rewriter.merge import apply, ordered_edits
 from astport.text import Source
 from astport.text.directives import Directive
@@ -43,10 +43,10 @@ def with_variants(
     path: Path, stored: bytes, cuda: bytes, translation: FileTranslation, macros: Collection[bytes]
 ) -> FileTranslation:
     """The translation with fixes for the `stored` text. `cuda` is that text with blanks for its variants."""
-    source, existing = Source(path, cuda), variants_in(stored)
-    outputs = list(_rewrite(source, stored, existing, translation.fixes, macros))
+    rewrite = _Rewrite(Source(path, cuda), stored, translation.fixes, macros)
+    outputs = list(rewrite.outputs())
     # Where a person has written AMD's text, what astport could not port no longer matters.
-    by_hand = Regions(each.cuda for each in existing if each.is_edited)
+    by_hand = Regions(each.cuda for each in rewrite.by_hand)
     findings = (each for each in translation.findings if each.span.start not in by_hand)
     return translation._replace(
         fixes=tuple(
@@ -56,70 +56,80 @@ def with_variants(
     )
 
 
-def _rewrite(
-    source: Source,
-    stored: bytes,
-    existing: Sequence[Variant],
-    fixes: Sequence[Fix],
-    macros: Collection[bytes],
-) -> Iterator[Fix | Finding]:
-    neutral = [fix for fix in fixes if fix.is_neutral]
-    yield from neutral
-    by_hand = [each for each in existing if each.is_edited]
-    intact = {(source.within(each.cuda), each.seal): each for each in existing if not each.is_edited}
-    shared = [edit for fix in (*neutral, *map(_removal_of, intact.values())) for edit in fix.edits]
-    edits = ordered_edits(fix for fix in fixes if not fix.is_neutral)
-    for hunk in hunks_of(
-        source, [pair for pair in edits if not _standing_in(source, by_hand, pair[0])], macros
-    ):
-        hip = _hip_text(source, stored, hunk, shared)
-        cuda = hunk.condition.operands if hunk.condition else source.within(hunk.span)
-        # Empty ranges are all equal, so an addition is known by its seal alone.
-        if not intact.pop((cuda, seal_of(hip)), None):
-            new = (
-                _condition_edits(source, hunk.condition, hip)
-                if hunk.condition
-                else _line_edits(source, hunk, hip, existing)
+class _Rewrite:
+    def __init__(
+        self, source: Source, stored: bytes, fixes: Sequence[Fix], macros: Collection[bytes]
+    ) -> None:
+        self._source, self._stored, self._macros = source, stored, macros
+        self._existing = variants_in(stored)
+        self.by_hand = [each for each in self._existing if each.is_edited]
+        self._neutral = [fix for fix in fixes if fix.is_neutral]
+        self._edits = ordered_edits(fix for fix in fixes if not fix.is_neutral)
+        intact = [each for each in self._existing if not each.is_edited]
+        self._intact = {self._key(each.cuda, each.seal): each for each in intact}
+        # What the HIP text takes from the stored text, beside its own edits.
+        self._shared = [edit for fix in (*self._neutral, *map(_removal_of, intact)) for edit in fix.edits]
+
+    def outputs(self) -> Iterator[Fix | Finding]:
+        yield from self._neutral
+        outdated = dict(self._intact)
+        edits = [pair for pair in self._edits if not any(_stands_in(each, pair[0]) for each in self.by_hand)]
+        for hunk in hunks_of(self._source, edits, self._macros):
+            hip = self._hip_text(hunk)
+            cuda = self._source.span(hunk.condition.operands) if hunk.condition else hunk.span
+            if not outdated.pop(self._key(cuda, seal_of(hip)), None):
+                yield self._new_variant(hunk, hip)
+        yield from map(_removal_of, outdated.values())
+        for variant in self.by_hand:
+            yield from self._check_seal(variant)
+
+    def _key(self, cuda: Span, seal: bytes) -> tuple[int, int, bytes]:
+        tokens = self._source.within(cuda)
+        return tokens.start, tokens.stop, seal
+
+    def _new_variant(self, hunk: Hunk, hip: bytes) -> Fix | Finding:
+        source, causes = self._source, [fix for _, fix in hunk.edits]
+        reason = "; ".join(dict.fromkeys(fix.reason for fix in causes))
+        if hunk.condition:
+            edits = _condition_edits(source, hunk.condition, hip)
+        elif is_balanced(hip) and is_balanced(source.text[hunk.span.start : hunk.span.end]):
+            edits = _line_edits(source, hunk, hip, self._existing)
+        else:
+            message = f"an #if cuts across the lines that need a HIP variant ({reason})"
+            return source.finding(
+                codes.EDIT_CONFLICT, source.span(source.within(hunk.span)), causes[0].pass_name, message
             )
-            causes = [fix for _, fix in hunk.edits]
-            reason = "; ".join(dict.fromkeys(fix.reason for fix in causes))
-            yield Fix(
-                reason, tuple(new), typed=all(fix.typed for fix in causes), pass_name=causes[0].pass_name
-            )
-    yield from map(_removal_of, intact.values())
-    for variant in by_hand:
-        own = hunks_of(source, [pair for pair in edits if _standing_in(source, [variant], pair[0])], macros)
-        is_condition = len(own) == 1 and own[0].condition
-        whole = (
-            own[0]
-            if is_condition
-            else Hunk(variant.cuda, [pair for hunk in own for pair in hunk.edits], None)
+        return Fix(
+            reason, tuple(edits), typed=all(fix.typed for fix in causes), pass_name=causes[0].pass_name
         )
-        if (seal := seal_of(_hip_text(source, stored, whole, shared))) != variant.seal:
+
+    def _check_seal(self, variant: Variant) -> Iterator[Finding]:
+        source, edits = self._source, [pair for pair in self._edits if _stands_in(variant, pair[0])]
+        conditions = (hunk for hunk in hunks_of(source, edits, ()) if hunk.condition and variant.is_condition)
+        edits = [pair for pair in edits if variant.cuda.start <= pair[0].start <= variant.cuda.end]
+        seal = seal_of(self._hip_text(next(conditions, Hunk(variant.cuda, edits, None))))
+        if seal != variant.seal:
             message = f"the CUDA text of this edited HIP variant has changed. Its new seal is {seal.decode()}"
             yield source.finding(
                 codes.STALE_VARIANT, source.span(source.within(variant.cuda)), "astport", message
             )
 
+    def _hip_text(self, hunk: Hunk) -> bytes:
+        start, end = hunk.span
+        shared = (each for each in self._shared if start <= each.start < end and each.end <= end)
+        inside = (*(edit for edit, _ in hunk.edits), *shared)
+        moved = tuple(
+            edit._replace(start=edit.start - start, end=min(edit.end, end) - start) for edit in inside
+        )
+        text = apply(self._stored[start:end], [Fix("", moved)])
+        if hunk.condition:
+            line = Source(Path(), text)
+            return _as_expression(line, line.directives[0])
+        return text if text.endswith((b"\n", b"\r")) or not text else text + self._source.newline
 
-def _standing_in(source: Source, variants: Sequence[Variant], edit: Edit) -> bool:
-    return any(
-        each.added[0].start <= edit.start < max(each.cuda.end, each.added[-1].end) for each in variants
-    )
 
-
-def _hip_text(source: Source, stored: bytes, hunk: Hunk, shared: Sequence[Edit]) -> bytes:
-    start, end = hunk.span
-    inside = [
-        *(edit for edit, _ in hunk.edits),
-        *(each for each in shared if start <= each.start < end and each.end <= end),
-    ]
-    moved = tuple(edit._replace(start=edit.start - start, end=edit.end - start) for edit in inside)
-    text = apply(stored[start:end], [Fix("", moved)])
-    if hunk.condition:
-        line = Source(Path(), text)
-        return _as_expression(line, line.directives[0])
-    return text if text.endswith((b"\n", b"\r")) or not text else text + source.newline
+def _stands_in(variant: Variant, edit: Edit) -> bool:
+    return variant.added[0].start <= edit.start < max(variant.cuda.end, variant.added[-1].end)
 
 
 def _as_expression(source: Source, directive: Directive) -> bytes:

@@ -23,7 +23,7 @@ __device__ unsigned oldest_first(unsigned x) {
 }
 
 __host__ __device__ unsigned either_side(unsigned x) {
-#if !defined(__HIP_PLATFORM_AMD__) && defined(__HIP_DEVICE_COMPILE__)
+#if !defined(__HIP_PLATFORM_AMD__) && (defined(__HIP_DEVICE_COMPILE__))
   asm("movmatrix.sync.aligned.m8n8.trans.b16 %0, %1;" : "=r"(x) : "r"(x));  // expect: FALLBACK_TAKEN
   return x;
 #else

@@ -8,7 +8,7 @@
 #define IS_AMPERE (ASTPORT_CUDA_ARCH >= 800)
 
 __device__ unsigned transposed(unsigned a) {
-#if !defined(__HIP_PLATFORM_AMD__) && defined(CAN_TRANSPOSE)
+#if !defined(__HIP_PLATFORM_AMD__) && (defined(CAN_TRANSPOSE))
   asm("movmatrix.sync.aligned.m8n8.trans.b16 %0, %0;" : "+r"(a));  // expect: FALLBACK_TAKEN
 #else
   a = astport::shfl_xor_sync(0xffffffff, a, 1);
