@@ -22,6 +22,8 @@ from astport.frontend.libclang import (
     ids,
     lib,
     locate,
+    overloads,
+    referenced,
     scopes,
     spelling,
 )
@@ -189,6 +191,24 @@ def spaces_among(parts: Iterable[Cursor]) -> frozenset[str]:
 def is_specialisation(function: Cursor) -> bool:
     """Whether a function comes from a template, explicitly or by instantiation."""
     return lib.clang_getSpecializedCursorTemplate(function)._kind_id in FUNCTIONS
+
+
+def template_of(instance: Cursor) -> Cursor:
+    template = lib.clang_getSpecializedCursorTemplate(instance)
+    template._tu = instance._tu
+    return template
+
+
+def callees_of(call: Cursor) -> tuple[list[Cursor], bool]:
+    """The functions that a call may mean, and whether its arguments' namespaces may add others."""
+    if call._kind_id != Kind.CALL_EXPR.value:
+        return [], False
+    if (target := referenced(call))._kind_id in FUNCTIONS:
+        return [target], False
+    parts = [part for callee in children(call)[:1] for part in children(callee)]
+    sets = [each for each in parts if each._kind_id == Kind.OVERLOADED_DECL_REF.value]
+    is_qualified = any(each._kind_id == Kind.NAMESPACE_REF.value for each in parts)
+    return overloads(sets[0]) if sets else [], not is_qualified
 
 
 def unversioned(name: str) -> str:

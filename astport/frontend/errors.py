@@ -36,7 +36,7 @@ _MESSAGES = {
     r"(?: in initializer list)?$",
     ErrorKind.UNMATCHED_DECLARATION: r"^(?:out-of-line definition of|explicit instantiation of"
     r"|no function template matches function template specialization) '([^']+)'",
-    ErrorKind.HOST_FUNCTION: r"^reference to __host__ function '(.+)' in (__.*__) ",
+    ErrorKind.HOST_FUNCTION: r"^(?:reference to __host__ function|cannot use) '(.+)' in (__.*__) ",
     ErrorKind.WRONG_SIDE: r"^reference to __(?:device|host)__ .* in __host__ __device__"
     r"|^__shared__ local variables not allowed in __host__ __device__",
     ErrorKind.NO_OVERLOAD: r"__(?:host|device|global)__|no matching (?:member function|function|constructor)"

@@ -127,6 +127,8 @@ class Expressions(Reader):
         if declaration.entity is Entity.FUNCTION:
             self._callees[node] = anchor, cursor
             self._called.add(node.word)
+            if declaration.origin is Origin.PROJECT and self._context.on_device:
+                self.called_on_device[target.data[0]] = target
         elif role is Role.MEMBER and self._request.walked_whole and self._is_constant_component(cursor, node):
             is_read = is_converted or kind.is_const
             self._list_at(anchor, Component(span, anchor[1], self._context, kind, parts[:1], is_read=is_read))

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
-from astport.frontend.declarations import Declarations, is_specialisation
-from astport.frontend.libclang import Cursor, Kind, children, cindex, lib
+from astport.frontend.declarations import TEMPLATES, Declarations, callees_of, is_specialisation, template_of
+from astport.frontend.libclang import Cursor, Kind, below, children, cindex
 from astport.target.behaviour import HANDLES
-from astport.tree.nodes import Call, InitList, NameUse, Node, OperatorCall, walk
+from astport.tree.nodes import Call, InitList, NameUse, Node, OperatorCall, Origin, walk
 from astport.tree.types import Type, TypeKind
 
+_CALLS = frozenset({Kind.CALL_EXPR.value})
 Given = tuple[Cursor, int, str]  # a template, the position of its parameter, and the handle
 
 
@@ -19,10 +20,31 @@ def given_to_function(
     handles = [each.value.named(HANDLES) for each in arguments]
     if not any(handles) or not is_specialisation(callee):
         return
-    template, result = _template_of(callee), declarations.types.of(callee).inner
+    template, result = template_of(callee), declarations.types.of(callee).inner
     # The caller of a template that returns its argument's type passes it integers.
     if result and result.is_substituted and declarations.describe(callee).is_global:
         return
+    yield from _given(template, handles, declarations)
+
+
+def passed_on(given: Iterable[Given], declarations: Declarations) -> Iterator[Given]:
+    """These, and the project's templates to which they pass that parameter."""
+    pending, seen = list(given), set()
+    while pending:
+        template, position, handle = one = pending.pop()
+        if (template.data[0], position) in seen or declarations.origin(template) is not Origin.PROJECT:
+            continue
+        seen.add((template.data[0], position))
+        yield one
+        for call in below(template.get_definition() or template, _CALLS):
+            kinds = (declarations.types.of(each).value for each in children(call)[1:])
+            handles = [handle * (each.kind is TypeKind.PARAMETER and each.size == position) for each in kinds]
+            for callee in callees_of(call)[0] if any(handles) else ():
+                pending += _given(callee, handles, declarations)
+
+
+def _given(template: Cursor, handles: Sequence[str], declarations: Declarations) -> Iterator[Given]:
+    """`handles` has each argument's handle, or nothing."""
     parameters = (each for each in children(template) if each._kind_id == Kind.PARM_DECL.value)
     for parameter, handle in zip(parameters, handles, strict=False):
         kind = declarations.types.of(parameter).value
@@ -35,8 +57,12 @@ def given_to_class(variable: Cursor, kind: Type, declarations: Declarations) -> 
         return
     record = variable.type if kind.kind is TypeKind.RECORD else variable.type.get_pointee()
     for position in range(record.get_num_template_arguments()):
-        if handle := declarations.types.describe(record.get_template_argument_type(position)).named(HANDLES):
-            yield _template_of(record.get_canonical().get_declaration()), position, handle
+        handle = declarations.types.describe(record.get_template_argument_type(position)).named(HANDLES)
+        if (
+            handle
+            and (template := template_of(record.get_canonical().get_declaration()))._kind_id in TEMPLATES
+        ):
+            yield template, position, handle
 
 
 def deduce_from(source: Node, variable: Cursor, declarations: Declarations) -> None:
@@ -79,9 +105,3 @@ def _elements(kind: Type) -> tuple[Type, ...]:
     if kind.kind is TypeKind.ARRAY and kind.inner:
         return (kind.inner,)
     return kind.arguments if kind.kind is TypeKind.RECORD else ()
-
-
-def _template_of(instance: Cursor) -> Cursor:
-    template = lib.clang_getSpecializedCursorTemplate(instance)
-    template._tu = instance._tu
-    return template

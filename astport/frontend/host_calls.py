@@ -10,28 +10,38 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from astport.frontend.declarations import FUNCTIONS, RECORDS, Declarations, spaces_among
+from astport.frontend.declarations import (
+    FUNCTIONS,
+    RECORDS,
+    Declarations,
+    callees_of,
+    is_specialisation,
+    spaces_among,
+    template_of,
+)
 from astport.frontend.libclang import (
     EXPANDED,
     Cursor,
     Kind,
+    below,
     children,
     cindex,
     file_name,
     ids,
     lib,
     locate,
-    overloads,
-    referenced,
     spelling,
 )
 from astport.frontend.places import Places, word_at
 from astport.frontend.records import element_of, parts_of
+from astport.model import Span
 from astport.target.behaviour import BEHAVIOUR
-from astport.tree.nodes import DEVICE, ClangError, Context, ErrorKind, Origin
+from astport.tree.nodes import DEVICE, THROW, ClangError, Context, ErrorKind, Origin
 
 _DATA = BEHAVIOUR["dialect"]
 _TEMPLATE_ARGUMENTS = re.compile(r"(?<!operator)<(?![<=]).*>$")
+_THROW = Kind.CXX_THROW_EXPR.value
+_MAY_LEAVE = ids(Kind.CALL_EXPR, Kind.CXX_THROW_EXPR)
 _CALLED_UNSEEN = ids(Kind.CONSTRUCTOR, Kind.CONVERSION_FUNCTION)
 
 
@@ -48,8 +58,27 @@ class Suspect(NamedTuple):
         return (
             own.context.path == error.context.path
             and (own.span.holds(error.at) or own.span.holds(error.span.start))
-            and _word(error) == _word(own)
+            and _word(own) in (_word(error), THROW)
         )
+
+
+def in_unmarked(
+    functions: Iterable[Cursor], declarations: Declarations
+) -> Iterator[tuple[Cursor, Cursor, Context]]:
+    """The calls and throws in the constexpr functions that device code calls, which serve both sides."""
+    pending, seen = list(functions), set()
+    while pending:
+        function = pending.pop()
+        if function.data[0] in seen or function._kind_id not in FUNCTIONS:
+            continue
+        seen.add(function.data[0])
+        if declarations.origin(function) is not Origin.PROJECT or spaces_among(children(function)):
+            continue
+        definition = (template_of(function) if is_specialisation(function) else function).get_definition()
+        if definition is not None and declarations.is_constexpr(definition):
+            for each in below(definition, _MAY_LEAVE):
+                pending += callees_of(each)[0]
+                yield each, definition, Context()
 
 
 def suspects_among(
@@ -63,13 +92,19 @@ def suspects_among(
         return verdicts[function.data[0]]
 
     for call, caller, context in calls:
-        callees, may_grow = _callees(call)
-        if not callees or not all(map(is_for_the_host, callees)):
+        callees, may_grow = callees_of(call)
+        if not (call._kind_id == _THROW or (callees and all(map(is_for_the_host, callees)))):
             continue
         file, at = places.anchor(call)
         if file is None or not places.enter(call) or is_by_side(places, call.location):
             continue
-        callee, span = callees[0], places.span(call)
+        span = places.span(call)
+        if call._kind_id == _THROW:
+            yield Suspect(
+                _error(file.path, span, at, THROW), caller.data[0], is_certain=True, is_toolkits=False
+            )
+            continue
+        callee = callees[0]
         word, origin = spelling(callee), declarations.origin(callee)
         is_certain = not context.is_instantiation and callee._kind_id not in _CALLED_UNSEEN
         is_in_macro = places.file is not file or not span.holds(at)
@@ -82,21 +117,12 @@ def suspects_among(
                 and (origin is Origin.PROJECT or not may_grow)
                 and all(map(is_for_the_host, namesakes))
             )
-        message = f"reference to __host__ function '{word}' in __host__ __device__ function"
-        error = ClangError(
-            span, at, Context(file.path), kind=ErrorKind.HOST_CALL, message=message, arguments=(word,)
-        )
-        yield Suspect(error, caller.data[0], is_certain, origin is Origin.TOOLKIT)
+        yield Suspect(_error(file.path, span, at, word), caller.data[0], is_certain, origin is Origin.TOOLKIT)
 
 
-def _callees(call: Cursor) -> tuple[list[Cursor], bool]:
-    """The functions that a call may mean, and whether its arguments' namespaces may add others."""
-    if (target := referenced(call))._kind_id in FUNCTIONS:
-        return [target], False
-    parts = [part for callee in children(call)[:1] for part in children(callee)]
-    sets = [each for each in parts if each._kind_id == Kind.OVERLOADED_DECL_REF.value]
-    is_qualified = any(each._kind_id == Kind.NAMESPACE_REF.value for each in parts)
-    return overloads(sets[0]) if sets else [], not is_qualified
+def _error(path: str, span: Span, at: int, word: str) -> ClangError:
+    message = f"clang cannot compile `{word}` for the device"
+    return ClangError(span, at, Context(path), kind=ErrorKind.HOST_CALL, message=message, arguments=(word,))
 
 
 def _is_for_the_host(function: Cursor, declarations: Declarations) -> bool:

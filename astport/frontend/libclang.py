@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from ctypes import (
     CFUNCTYPE,
     POINTER,
@@ -215,6 +215,15 @@ def children(cursor: Cursor) -> list[Cursor]:
     for child in found:
         child._tu = unit
     return found
+
+
+def below(cursor: Cursor, kinds: Collection[int]) -> Iterator[Cursor]:
+    """The descendants of these kinds."""
+    pending = children(cursor)
+    while pending:
+        if (each := pending.pop())._kind_id in kinds:
+            yield each
+        pending += children(each)
 
 
 def extent_of(cursor: Cursor) -> tuple[int, int]:

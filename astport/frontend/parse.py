@@ -12,7 +12,7 @@ from pathlib import Path
 from astport.frontend.declarations import Declarations
 from astport.frontend.defaulted import IgnoredMark, ignored_marks
 from astport.frontend.errors import errors_of, missing_headers, read_errors
-from astport.frontend.host_calls import host_call_errors, suspects_among
+from astport.frontend.host_calls import host_call_errors, in_unmarked, suspects_among
 from astport.frontend.libclang import (
     RESOURCE_DIR,
     cindex,
@@ -214,7 +214,8 @@ class _Parse:
     def host_calls(self, known: Sequence[ClangError]) -> list[ClangError]:
         """The further errors that clang gives for host functions when it compiles for the device."""
         request = self._request
-        suspects = list(suspects_among(self.walk.calls_on_both_sides, self.declarations))
+        unmarked = in_unmarked(self.walk.called_on_device.values(), self.declarations)
+        suspects = list(suspects_among((*self.walk.calls_on_both_sides, *unmarked), self.declarations))
         if not (suspects or self.walk.destroys_on_host):
             return []
         # The target stays the host's, so the precompiled headers still serve.

@@ -8,7 +8,7 @@ from typing import Any
 
 from astport.frontend.declarations import Declarations, unversioned
 from astport.frontend.demands import Demands
-from astport.frontend.handles import Given
+from astport.frontend.handles import Given, passed_on
 from astport.frontend.libclang import WRITTEN, Cursor, Kind, children, ids, overloads, referenced
 from astport.frontend.places import Anchor, Places, word_at
 from astport.frontend.requests import UnitRequest, Watch
@@ -43,6 +43,7 @@ class Reader:
         self.listed: defaultdict[str, list[Node]] = defaultdict(list)  # by the file that spells the anchor
         self.live: defaultdict[str, list[int]] = defaultdict(list)
         self.calls_on_both_sides: list[tuple[Cursor, Cursor, Context]] = []  # each with its caller
+        self.called_on_device: dict[int, Cursor] = {}  # the project's functions
         self.destroys_on_host = False  # the destructor of a __shared__ variable is the host's
         self.functions: list[Function] = []
         self._declarations, self._types = declarations, declarations.types
@@ -83,7 +84,7 @@ class Reader:
                 self._list_at((self._places.file, 0), aside)
 
     def _list_handles(self, given: Iterable[Given]) -> None:
-        for template, position, handle in given:
+        for template, position, handle in passed_on(given, self._declarations):
             anchor, name = self._places.anchor(template), self._declarations.describe(template).name
             span = Span(anchor[1], anchor[1])
             node = HandleParameter(

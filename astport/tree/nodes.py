@@ -16,6 +16,7 @@ from astport.model import Edit, Span
 from astport.tree.types import UNKNOWN, Type
 
 HOST, DEVICE, GLOBAL = "__host__", "__device__", "__global__"
+THROW = "throw"  # as the name of an operator, and of what an error is about
 _Class = TypeVar("_Class")
 
 

@@ -14,6 +14,7 @@ from astport.text import Source, is_identifier
 from astport.tree.nodes import (
     DEVICE,
     HOST,
+    THROW,
     Block,
     Call,
     Case,
@@ -37,7 +38,8 @@ def confine_call(file: File, error: ClangError) -> Iterator[Output]:
     others = (each for group in file.tree.groups(ClangError) for each in group if each.kind is error.kind)
     around = (each for each in map(partial(_call_span, file), others) if each and each != span)
     if not any(each.start <= span.start and span.end <= each.end for each in around):
-        yield Fix(_REASON, wrap(span, b"ASTPORT_HOST_ONLY(", b")", outer=True), (_HEADER,))
+        macro = b"ASTPORT_HOST_THROW(" if error.arguments[0] == THROW else b"ASTPORT_HOST_ONLY("
+        yield Fix(_REASON, wrap(span, macro, b")", outer=True), (_HEADER,))
         yield Claim(span, only_errors=True)
     else:
         yield Claim(Span(error.at, error.at + 1), only_errors=True)
@@ -46,7 +48,7 @@ def confine_call(file: File, error: ClangError) -> Iterator[Output]:
 def _call_span(file: File, error: ClangError) -> Span | None:
     if not file.in_macro(error.at):
         return error.span if error.span.holds(error.at) else None
-    calls = (each for each in file.tree.starting_at(error.at) if isinstance(each, Call))
+    calls = (each for each in file.tree.starting_at(error.at) if isinstance(each, Call) or each.name == THROW)
     return min((each.span for each in calls), default=None)
 
 

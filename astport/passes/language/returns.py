@@ -12,6 +12,7 @@ from astport.passes.base import Instances, visits
 from astport.passes.file import File
 from astport.target.behaviour import BEHAVIOUR, VECTORS
 from astport.tree.nodes import (
+    THROW,
     Block,
     Branch,
     Call,
@@ -71,4 +72,4 @@ def _may_end(file: File, statement: Node) -> bool:
         case Call(name=name) | NameUse(name=name):
             is_macro = name.encode("latin-1") in file.macros.by_name
             return not (is_macro or statement.word in BEHAVIOUR["standard"]["gives-up"])
-    return isinstance(statement, OperatorCall | Variable) and statement.name != "throw"
+    return isinstance(statement, OperatorCall | Variable) and statement.name != THROW

@@ -12,6 +12,7 @@ template <class P> void release_around(P base, size_t offset) {
   auto last = inner + 1;
   if (inner % 4 == 0 && base != 0) cuMemFree(last - offset - 1);
 }
+template <class P> void skip_header(P& cursor) { advance(cursor, 8); }
 template <class P> void release(P base) { cuMemFree(base); }
 
 template <int Unused, class P>
@@ -28,7 +29,7 @@ int main() {
   cuMemAlloc(&base, 64);
   CUdeviceptr cursor = base;
   int plain = 1;
-  advance(cursor, 8);
+  skip_header(cursor);
   advance(plain, 2);
   CUdeviceptr other = 0;
   cuMemAlloc(&other, 64);

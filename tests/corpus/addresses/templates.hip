@@ -14,6 +14,7 @@ template <class P> void release_around(P base, size_t offset) {
   auto last = astport::as_integer(inner) + 1;
   if (astport::as_integer(inner) % 4 == 0 && astport::as_integer(base) != 0) hipFree(astport::as_address<hipDeviceptr_t>(last - offset - 1));
 }
+template <class P> void skip_header(P& cursor) { advance(cursor, 8); }
 template <class P> void release(P base) { hipFree(base); }
 
 template <int Unused, class P>
@@ -30,7 +31,7 @@ int main() {
   hipMalloc(&base, 64);
   hipDeviceptr_t cursor = base;
   int plain = 1;
-  advance(cursor, 8);
+  skip_header(cursor);
   advance(plain, 2);
   hipDeviceptr_t other = 0;
   hipMalloc(&other, 64);

@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <stdexcept>
 #include <string>
 #include <utility>
 #include <vector>
@@ -34,6 +35,14 @@ __host__ __device__ T logged(T x) { return x + report(0); }
 template <size_t N>
 __device__ int last(const std::array<int, N>& table) { return table.at(N - 1); }
 
+constexpr int positive(int x) { return x > 0 ? x : throw std::out_of_range("x"); }
+template <class T>
+constexpr T bounded(T x) {
+  if (x > 9) throw x;
+  return x < 0 ? report(0) : positive(x);
+}
+static_assert(bounded(2) == 2, "");
+
 struct Pair {
   __device__ Pair() = default;
   __host__ Pair(const Pair&) = default;
@@ -45,7 +54,7 @@ __global__ void run(Body body, Pair pair, std::array<int, 2> table, int* out) {
   Pair copy(pair);
   std::memcpy(&copy.second, &pair.first, sizeof(int));
   if (*out) std::printf("%d\n", *out);
-  *out = body(checked(copy.second, nullptr)) + larger(20, 10) + table.at(0) + last(table);
+  *out = body(checked(bounded(copy.second), nullptr)) + larger(20, 10) + table.at(0) + last(table);
 }
 
 int main() {

@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <stdexcept>
 #include <string>
 #include <utility>
 #include <vector>
@@ -41,6 +42,14 @@ __host__ __device__ T logged(T x) { return x + report(0); }
 template <size_t N>
 __device__ int last(const std::array<int, N>& table) { return table.ASTPORT_BY_SIDE(at, operator[])(N - 1); }
 
+constexpr int positive(int x) { return x > 0 ? x : ASTPORT_HOST_THROW(throw std::out_of_range("x")); }
+template <class T>
+constexpr T bounded(T x) {
+  if (x > 9) ASTPORT_HOST_THROW(throw x);
+  return x < 0 ? ASTPORT_HOST_ONLY(report(0)) : positive(x);
+}
+static_assert(bounded(2) == 2, "");
+
 struct Pair {
   __host__ __device__ Pair() = default;
   __device__ __host__ Pair(const Pair&) = default;
@@ -52,7 +61,7 @@ __global__ void run(Body body, Pair pair, std::array<int, 2> table, int* out) {
   Pair copy(pair);
   std::memcpy(&copy.second, &pair.first, sizeof(int));
   if (*out) std::printf("%d\n", *out);
-  *out = body(checked(copy.second, nullptr)) + larger(20, 10) + table.ASTPORT_BY_SIDE(at, operator[])(0) + last(table);
+  *out = body(checked(bounded(copy.second), nullptr)) + larger(20, 10) + table.ASTPORT_BY_SIDE(at, operator[])(0) + last(table);
 }
 
 int main() {
