@@ -11,9 +11,15 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from astport.model.closure import reachable
-from astport.passes.effects import BARRIER, BARRIERS, LOCK, SPIN, direct_effects, is_foreign, is_plain_barrier
-from astport.passes.effects import TAKE_A_MASK as TAKE_A_MASK
-from astport.passes.effects import is_external as is_external
+from astport.passes.effects import (
+    BARRIER,
+    BARRIERS,
+    LOCK,
+    SPIN,
+    direct_effects,
+    is_foreign,
+    is_plain_barrier,
+)
 from astport.target.behaviour import BEHAVIOUR
 from astport.text.macros import Macros
 from astport.tree.nodes import (

@@ -116,3 +116,8 @@ def test_complex_numbers_keep_their_range_in_c(tmp_path):
     text = "float size(hipFloatComplex z) { return astport_cuCabsf(astport_cuCdivf(z, z)); }"
     plain = ["-x", "c", "-std=c99", "-D__HIP_PLATFORM_AMD__", "-Wno-unused-command-line-argument"]
     compile_hip(including(tmp_path, ["math/complex_numbers.h"], text), INCLUDE, *plain, syntax_only=True)
+
+
+def test_all_headers_go_together(tmp_path):
+    every = sorted(str(path.relative_to(COMPAT)) for path in COMPAT.rglob("*.h"))
+    compile_hip(including(tmp_path, every), INCLUDE, "--cuda-host-only", syntax_only=True)

@@ -5,7 +5,7 @@
 #include <hip/hip_runtime_api.h>
 
 // HIP has one attribute for all sides of a texture or a surface, so that gives the width.
-static inline hipError_t astport_device_get_attribute(int* value, hipDeviceAttribute_t attribute, int device) {
+static inline hipError_t astport_listed_attribute(int* value, hipDeviceAttribute_t attribute, int device) {
   hipDeviceProp_t all;
   const int* field;
   hipError_t status;

@@ -6,6 +6,7 @@
 #include <hip/hip_runtime_api.h>
 
 #include "../runtime/cuda_target.h"
+#include "../runtime/device_attributes.h"
 
 #ifdef __cplusplus
 // Like the field that it stands for, the number can be bound to a reference, as std::tie does.
@@ -33,7 +34,7 @@ constexpr int stored<Value>::value;
 
 // These are static because the units of one program may have been built for several architectures.
 static inline hipError_t astport_device_get_attribute(int* value, hipDeviceAttribute_t attribute, int device) {
-  const hipError_t status = hipDeviceGetAttribute(value, attribute, device);
+  const hipError_t status = astport_listed_attribute(value, attribute, device);
   if (status != hipSuccess) return status;
   if (attribute == hipDeviceAttributeComputeCapabilityMajor) *value = ASTPORT_CUDA_MAJOR(*value);
   if (attribute == hipDeviceAttributeComputeCapabilityMinor) *value = ASTPORT_CUDA_MINOR(*value);

@@ -149,7 +149,7 @@ class ThreadValues:
             return _UNIFORM
         if call.word in _THREADS["warp-wide"]:
             return Value(WARP, is_index=False)
-        if call.word == "__activemask" or call.word.startswith("atomic"):
+        if call.word.removesuffix("_block").removesuffix("_system") in _THREADS["by-lane"]:
             return Value(1, is_index=False)
         given = [self.of(each) for each in call.arguments]
         if (position := _THREADS["broadcasts"].get(call.word)) is not None and len(given) == position + 2:

@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 from astport.model import Span, display
 from astport.passes.base import last_words
-from astport.passes.call_graph import TAKE_A_MASK, WARP, CallGraph, Spread, is_external, key_of
+from astport.passes.call_graph import WARP, CallGraph, Spread, key_of
 from astport.passes.context import Hint, WidthUse
+from astport.passes.effects import TAKE_A_MASK, is_external
 from astport.passes.platforms import Platforms
 from astport.target.behaviour import BEHAVIOUR
 from astport.target.profile import Profile

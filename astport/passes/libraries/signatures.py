@@ -41,7 +41,12 @@ def adapt_call(file: File, call: Call) -> Iterator[Output]:
     if needs and file.source.template_arguments(token):
         yield Fix(f"`{symbol.hip_name}` is no template", (), needs)
     elif None not in lists:
-        yield from Adapter(file, call, symbol, list(zip(*filter(None, lists), strict=True))).adapt()
+        outputs = list(Adapter(file, call, symbol, list(zip(*filter(None, lists), strict=True))).adapt())
+        # Overloads leave the source as it is.
+        is_overloaded = needs and file.options.layout == "portable" and not file.is_c
+        if is_overloaded and any(isinstance(each, Fix) for each in outputs):
+            outputs = [Fix(f"`{symbol.hip_name}` lacks overloads of `{symbol.name}`", (), needs)]
+        yield from outputs
     else:
         # A macro hides the arguments, so they cannot be edited. The parse still tells whether they need it.
         span = file.word_span(call.at)

@@ -201,7 +201,10 @@ class PortableTree:
 
 
 def _is_of_includes(fix: Fix) -> bool:
-    is_addition = all(edit.start == edit.end and _ADDED_INCLUDE.fullmatch(edit.text) for edit in fix.edits)
+    is_addition = all(
+        edit.start == edit.end and (not edit.text or _ADDED_INCLUDE.fullmatch(edit.text))
+        for edit in fix.edits
+    )
     return is_addition or bool(_SHIELD.search(fix.edits[0].text)) or fix.pass_name == includes.PASS.name
 
 

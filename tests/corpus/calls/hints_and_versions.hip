@@ -26,7 +26,7 @@ void hints() {
   expect(hipDeviceSetCacheConfig(hipFuncCachePreferL1) == hipSuccess, __LINE__);
   expect(hipDeviceSynchronize() == hipSuccess, __LINE__);
   int is_tcc = -1;
-  expect(astport_device_get_attribute(&is_tcc, hipDeviceAttributeTccDriver, 0) == hipSuccess && is_tcc == 0, __LINE__);
+  expect(astport_listed_attribute(&is_tcc, hipDeviceAttributeTccDriver, 0) == hipSuccess && is_tcc == 0, __LINE__);
 }
 
 void versions() {
