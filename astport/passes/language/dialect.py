@@ -9,15 +9,17 @@ from astport.model import Edit, Fix, Span, insert, replace, wrap
 from astport.model.plan import RUNTIME
 from astport.passes.base import Claim, Instances, Output, Pass, Token, visits
 from astport.passes.file import File
-from astport.passes.language.host_calls import confine_call, confine_use, skip_check
+from astport.passes.language.host_calls import confine_call, confine_use, skip_check, tested_words
 from astport.passes.language.returns import add_return
 from astport.passes.language.shared_variables import drop_extern, skip_constructor
+from astport.target.behaviour import BEHAVIOUR
 from astport.text import Source, is_identifier, is_string
 from astport.tree.nodes import Call, ClangError, ErrorKind, Function, InitList, Variable
 from astport.tree.types import STANDARD_TYPES, UNKNOWN, TypeKind
 
 _AFTER_A_QUOTE = re.compile(rb'"[A-Za-z_]')
 _STANDARD_SUFFIXES = (b"s", b"sv")
+_HOST_ATTRIBUTES = tuple(map(str.encode, BEHAVIOUR["dialect"]["host-attributes"]))
 _PREDEFINED_STRINGS = (b"__FILE__", b"__DATE__", b"__TIME__", b"__VERSION__")
 
 
@@ -50,6 +52,17 @@ def space_literals(file: File, source: Source) -> Iterator[Output]:
                 (insert(source.starts[token], b" "),),
             )
             yield Claim(source.span(token), only_errors=True)
+
+
+@visits(Source)
+def offer_attributes(file: File, source: Source) -> Iterator[Fix]:
+    """For a file that a host compiler reads, outside the branches that it keeps for nvcc."""
+    is_for_host = not {"c", "c++"}.isdisjoint(file.context.languages)
+    for token in source.find(*_HOST_ATTRIBUTES) if is_for_host else ():
+        word, tested = source.words[token], tested_words(source, source.starts[token])
+        if b"__CUDACC__" not in tested and word not in file.macros.by_name and source.is_compiled(token):
+            yield Fix(f"HIP gives a host compiler no `{word.decode()}`", (), ("language/host_attributes.h",))
+            return
 
 
 @visits(Variable, instances=Instances.FIRST, in_hip_paths=True)
@@ -266,5 +279,14 @@ _REPAIRS: dict[ErrorKind, Callable[[File, ClangError], Iterator[Output]]] = {
 PASS = Pass(
     "dialect",
     "Repairs what nvcc accepts and clang rejects",
-    (drop_register, space_literals, move_alignment, mark_dependent_templates, repair, skip_check, add_return),
+    (
+        drop_register,
+        space_literals,
+        offer_attributes,
+        move_alignment,
+        mark_dependent_templates,
+        repair,
+        skip_check,
+        add_return,
+    ),
 )

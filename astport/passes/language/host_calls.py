@@ -82,13 +82,18 @@ def _confine_variable(file: File, error: ClangError) -> Iterator[Output]:
 
 def _excuse_library_branch(file: File, error: ClangError) -> Iterator[Output]:
     """A library's macro, such as CUB_PTX_ARCH, keeps its value for the host in every parse of ours."""
-    source, branch = file.source, file.source.branch_at(error.at)
-    tested = (
-        word for each in (branch.group if branch else ()) for word in source.run(each.directive.operands)
-    )
-    macros = {word for word in tested if is_identifier(word)} - {b"defined", b"__CUDA_ARCH__", b"__CUDACC__"}
+    macros = tested_words(file.source, error.at) - {b"defined", b"__CUDA_ARCH__", b"__CUDACC__"}
     if error.arguments[1:] == (f"{HOST} {DEVICE}",) and not macros <= file.macros.by_name.keys():
         yield Claim(Span(error.at, error.at + 1), only_errors=True)
+
+
+def tested_words(source: Source, offset: int) -> set[bytes]:
+    """The names in the conditions of the innermost `#if` around an offset."""
+    branch = source.branch_at(offset)
+    words = (
+        word for each in (branch.group if branch else ()) for word in source.run(each.directive.operands)
+    )
+    return set(filter(is_identifier, words))
 
 
 def _lines(source: Source, offset: int, *lines: bytes) -> Edit:
