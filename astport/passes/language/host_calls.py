@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import partial
 
 from astport.model import Edit, Fix, Span, replace, wrap
 from astport.passes.base import FIRST_RANK, Claim, Instances, Output, visits
@@ -32,24 +31,41 @@ _REASON = "clang does not let device code name a host function"
 
 
 def confine_call(file: File, error: ClangError) -> Iterator[Output]:
-    span = _call_span(file, error)
-    if span is None or not file.is_whole(span) or file.source.directives_in(file.source.within(span)):
-        return
     others = (each for group in file.tree.groups(ClangError) for each in group if each.kind is error.kind)
-    around = (each for each in map(partial(_call_span, file), others) if each and each != span)
-    if not any(each.start <= span.start and span.end <= each.end for each in around):
-        macro = b"ASTPORT_HOST_THROW(" if error.arguments[0] == THROW else b"ASTPORT_HOST_ONLY("
-        yield Fix(_REASON, wrap(span, macro, b")", outer=True), (_HEADER,))
-        yield Claim(span, only_errors=True)
-    else:
-        yield Claim(Span(error.at, error.at + 1), only_errors=True)
+    every = [span for each in others for span in _call_spans(file, each)]
+    macro = b"ASTPORT_HOST_THROW(" if error.arguments[0] == THROW else b"ASTPORT_HOST_ONLY("
+    for span in _call_spans(file, error):
+        if any(each != span and each.start <= span.start and span.end <= each.end for each in every):
+            yield Claim(Span(error.at, error.at + 1), only_errors=True)
+        elif file.is_whole(span) and not file.source.directives_in(file.source.within(span)):
+            yield Fix(_REASON, wrap(span, macro, b")", outer=True), (_HEADER,))
+            yield Claim(span, only_errors=True)
 
 
-def _call_span(file: File, error: ClangError) -> Span | None:
-    if not file.in_macro(error.at):
-        return error.span if error.span.holds(error.at) else None
-    calls = (each for each in file.tree.starting_at(error.at) if isinstance(each, Call) or each.name == THROW)
-    return min((each.span for each in calls), default=None)
+def _call_spans(file: File, error: ClangError) -> list[Span]:
+    """The call's text. Through a macro that is only another name for the callee, that is where it is used."""
+    source = file.source
+    macro = source.macro_at(source.token_at(error.at))
+    if macro is None:
+        return [error.span] if error.span.holds(error.at) else []
+    starting = file.tree.starting_at(error.at)
+    if spans := [each.span for each in starting if isinstance(each, Call) or each.name == THROW]:
+        return [min(spans)]
+    used = set(source.words_in(error.span))
+
+    def is_reached(call: Call) -> bool:
+        holder = source.macro_at(source.token_at(call.at))
+        return (
+            bool(used & {holder.name, *file.macros.holding(holder.name)})
+            if holder
+            else error.span.holds(call.at)
+        )
+
+    return [
+        each.span
+        for each in file.tree.every(Call)
+        if file.text(each.children[0].span) == macro.name and is_reached(each)
+    ]
 
 
 def confine_use(file: File, error: ClangError) -> Iterator[Output]:
