@@ -13,7 +13,7 @@ from astport.analysis.resolver import Edge, widened_root
 from astport.analysis.session import Session
 from astport.analysis.units import Unit
 from astport.inputs import Project, is_excluded
-from astport.model import Edit, Finding, Fix, Span, codes, display, replace
+from astport.model import Edit, Finding, Fix, Span, codes, replace
 from astport.model.codes import Code
 from astport.model.command import Link
 from astport.model.plan import COMPAT_FOLDER, BuildNeeds, BuildWriter, FilePlan, Plan, UnitNeeds, Verdict
@@ -29,11 +29,10 @@ from astport.planning.layout import Layout, layout_for
 from astport.planning.modes import NATIVE_MACRO, choose_warp_widths
 from astport.planning.portable.rewriting import without_any_variants
 from astport.planning.portable.tree import PortableTree
+from astport.planning.project_findings import project_findings
 from astport.planning.translations import translate_files
 from astport.planning.unit_needs import unit_needs
 from astport.rewriter.merge import apply
-from astport.target.catalog import KNOWN_RELEASES, nearest_release
-from astport.target.catalog.table import parse_version
 from astport.target.toolkit import is_installed
 from astport.text.source import Lines
 
@@ -117,10 +116,8 @@ class Assembly:
             )
         findings = {
             *self._findings,
-            *self._unit_findings(),
             *self._file_findings(),
-            *self._switch_findings(),
-            *self._release_findings(),
+            *project_findings(session, self._index, self._reached),
         }
         ordered = sorted(
             findings, key=lambda each: (str(each.path), each.span, each.code, each.symbol, each.message)
@@ -274,47 +271,7 @@ class Assembly:
                 "this unit's warps have the hardware's width", (edit,), typed=False, pass_name=warp.PASS.name
             )
 
-    def _unit_findings(self) -> Iterator[Finding]:
-        for unit in self._units:
-            name = os.path.basename(unit.source)
-            if self._session.snapshot.read(unit.source) is None:
-                yield self._finding(
-                    codes.MISSING_SOURCE, unit.source, Span(0, 0), name, f"`{name}` cannot be read"
-                )
-            elif unit.analysis.failure:
-                message = f"`{name}` was translated from its tokens alone: {unit.analysis.failure}"
-                yield self._finding(codes.PARSE_FAILED, unit.source, Span(0, 0), name, message)
-
-    def _release_findings(self) -> Iterator[Finding]:
-        release = self._session.target.catalog.rocm
-        if (
-            not parse_version(KNOWN_RELEASES[0])
-            <= parse_version(release)
-            <= parse_version(KNOWN_RELEASES[-1])
-        ):
-            message = f"astport does not know ROCm {release}, and takes it as {nearest_release(release)}"
-            yield self._finding(codes.UNKNOWN_RELEASE, self._units[0].source, Span(0, 0), release, message)
-
-    def _switch_findings(self) -> Iterator[Finding]:
-        switches = ", ".join(sorted(map(display, self._index.hip.switches)))
-        if not self._index.hip.is_settled:
-            source, message = (
-                self._units[0].source,
-                "the conditions of the project's HIP paths depend on one another without end",
-            )
-            yield self._finding(codes.PARSE_FAILED, source, Span(0, 0), os.path.basename(source), message)
-        for path, shim in self._index.hip.shims.items():
-            if switches:
-                message = f"the project gives HIP these CUDA names itself, so the port defines {switches}"
-                yield self._finding(codes.OWN_HIP_SWITCH, path, shim.span, switches, message)
-
     def _file_findings(self) -> Iterator[Finding]:
-        for path in self._reached:
-            scan, name = self._scans[path], os.path.basename(path)
-            if scan.failure and (scan.has_cuda or path in self._sources):
-                yield self._finding(
-                    codes.PARSE_FAILED, path, Span(0, 0), name, f"`{name}` is not translated: {scan.failure}"
-                )
         for path, translation in self._translations.items():
             if self._layout.holds(path):
                 yield from translation.findings
