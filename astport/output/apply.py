@@ -87,9 +87,15 @@ def _refuse_foreign_files(changes: Sequence[Change]) -> None:
 def _refuse_a_part(survey: Survey, plan: Plan) -> None:
     """A portable tree has one header of names, which a run for some of its units would take from the rest."""
     name = f"{COMPAT_FOLDER}/{UNITS_LIST}"
-    listed = survey.destination.read(name) if plan.options.layout == "portable" else None
-    served = {plan.root / os.fsdecode(line) for line in (listed or b"").splitlines()}
-    absent = sorted(filter(os.path.isfile, served.difference(file.source for file in plan.files)))
+    sources = {file.source for file in plan.files}
+    for folder in plan.root.parents:
+        if os.path.isfile(folder / name) and not sources.isdisjoint(
+            _served(folder, (folder / name).read_bytes())
+        ):
+            raise InputError(f"these sources are part of the portable tree {folder}. Translate all of that")
+    absent = sorted(
+        filter(os.path.isfile, _served(plan.root, survey.destination.read(name) or b"") - sources)
+    )
     if others := [path for path in absent if not is_excluded(path, plan.root, plan.options.exclude)]:
         raise InputError(
             "the generated headers also serve these sources, which are not in this input. Give all inputs in "
@@ -97,9 +103,14 @@ def _refuse_a_part(survey: Survey, plan: Plan) -> None:
         )
 
 
+def _served(root: Path, listed: bytes) -> set[Path]:
+    return {root / os.fsdecode(line) for line in listed.splitlines()}
+
+
 def _refuse_what_is_unsafe(survey: Survey, plan: Plan, force: bool) -> None:
     _refuse_foreign_files(survey.changes)
-    _refuse_a_part(survey, plan)
+    if plan.options.layout == "portable":
+        _refuse_a_part(survey, plan)
     destination = survey.destination
     due = [change for change in survey.changes if change.content != change.current]
     if due:

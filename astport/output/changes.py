@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from enum import Enum, auto
 from pathlib import Path
 from typing import NamedTuple
@@ -123,6 +124,8 @@ class Survey:
             return change(Action.CONFLICT, current, base=None)
         if digest(output.content) == entry.base:
             return change(Action.NONE, current)
+        if digest(current.replace(b"\r\n", b"\n")) == entry.base:  # git changed the line ends
+            return change(Action.WRITE, b"\r\n".join(re.split(rb"\r?\n", output.content)))
         # With its base lost, the whole file is one conflict.
         merged = merge_three_ways(
             current, stored_base(self.destination.folder, entry.base) or b"", output.content

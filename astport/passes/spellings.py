@@ -106,7 +106,16 @@ def _pasted(file: File) -> Iterator[Span]:
             word == b"##" and before != b"," for each in definitions for before, word in pairwise(each.body)
         )
     }
-    for token in source.find(*pasting, *macros.holding(*pasting)):
+    for definition, arguments in macros.uses(source, pasting):
+        parameters, body = definition.parameters or (), definition.body
+        operands = {word for pair in pairwise(body) if b"##" in pair for word in pair}
+        for place, argument in enumerate(arguments):
+            if argument and parameters[min(place, len(parameters) - 1)] in operands:
+                yield source.span(argument)
+    # Any other macro expands its arguments before it hands them on, unless it only names the one that pastes.
+    for token in source.find(
+        *(name for name in macros.holding(*pasting) if not macros.takes_arguments(name))
+    ):
         if closing := source.closing_parenthesis(token + 1):
             yield source.span(range(token + 1, closing))
     yield from (source.span(range(token - 1, token + 2)) for token in source.find(b"##"))

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from astport.model import display
-from astport.model.plan import COMPAT_FOLDER, NAMES_HEADER, Plan
+from astport.model.plan import COMPAT_FOLDER, NAMES_HEADER, STATE_FOLDER, Plan
 from astport.report.audit.result import tally
 from astport.report.audit.text import finding_lines
 from astport.report.terminal import Terminal, joined
@@ -58,7 +58,8 @@ def _translated(plan: Plan, outcome: Outcome, terminal: Terminal) -> Iterator[st
     yield f"  edits     {edits.total():,} ({by_pass})" if edits else "  edits     none"
     yield f"  findings  {tally(plan.findings)}"
     if plan.out / COMPAT_FOLDER / NAMES_HEADER in plan.generated:
-        yield f"  for HIP   add `-I{COMPAT_FOLDER}`, and to CUDA sources `-x hip -include {NAMES_HEADER}`"
+        yield f"  for HIP   add `-D__HIP_PLATFORM_AMD__ -I{COMPAT_FOLDER}`, and to CUDA sources"
+        yield f"            `-x hip -include {NAMES_HEADER}`; the database in {STATE_FOLDER}/ has every flag"
     yield f"Next: {_next_step(plan, outcome)}"
 
 

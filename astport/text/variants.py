@@ -1,6 +1,6 @@
 """The HIP variants that the portable layout writes into a source, and the source without them.
 
-A variant of lines is `#ifdef __HIP_PLATFORM_AMD__  // astport SEAL`, with the CUDA text as its `#else`. A
+A variant of lines is `#ifdef __HIP_PLATFORM_AMD__ /* astport SEAL */`, with the CUDA text as its `#else`. A
 variant of a condition is `defined(__HIP_PLATFORM_AMD__) ? (...) /* astport SEAL */ :` ahead of CUDA's. The
 seal is a digest of the HIP text, and so tells a hand edit there from a change to the CUDA text.
 """
@@ -18,7 +18,7 @@ from astport.text.directives import Branch
 from astport.text.source import Source
 
 _ON_AMD = b"__HIP_PLATFORM_AMD__"
-_LINES = re.compile(rb"[ \t]*#[ \t]*if(n?)def[ \t]+%s[ \t]*// astport ([0-9a-f]{6})\s*" % _ON_AMD)
+_LINES = re.compile(rb"[ \t]*#[ \t]*if(n?)def[ \t]+%s[ \t]*/\* astport ([0-9a-f]{6}) \*/\s*" % _ON_AMD)
 _CONDITION = re.compile(
     rb"defined\(%s\)[\s\\]*\?[\s\\]*\((.*)\)[\s\\]*/\* astport ([0-9a-f]{6}) \*/[\s\\]*: ?" % _ON_AMD,
     re.DOTALL,
@@ -44,8 +44,8 @@ def seal_of(hip: bytes) -> bytes:
 def around_lines(hip: bytes, newline: bytes, *, has_cuda: bool) -> tuple[bytes, bytes]:
     """What goes before the CUDA lines, and what after them."""
     if not hip.strip():
-        return b"#ifndef %s  // astport %s" % (_ON_AMD, seal_of(hip)) + newline, b"#endif" + newline
-    head = b"#ifdef %s  // astport %s" % (_ON_AMD, seal_of(hip)) + newline + hip
+        return b"#ifndef %s /* astport %s */" % (_ON_AMD, seal_of(hip)) + newline, b"#endif" + newline
+    head = b"#ifdef %s /* astport %s */" % (_ON_AMD, seal_of(hip)) + newline + hip
     return head + (b"#else" + newline if has_cuda else b""), b"#endif" + newline
 
 

@@ -38,7 +38,9 @@ __global__ void sum(int* out) {
 }
 """
 PROJECT = {"main.cu": PLAIN, "sum.cuh": SUM}
-VARIANT = re.compile(r"#ifdef __HIP_PLATFORM_AMD__  // astport \w{6}\n(.*?)#else\n(.*?)#endif\n", re.DOTALL)
+VARIANT = re.compile(
+    r"#ifdef __HIP_PLATFORM_AMD__ /\* astport \w{6} \*/\n(.*?)#else\n(.*?)#endif\n", re.DOTALL
+)
 
 
 def port(folder, files=None, **settings):
@@ -131,6 +133,22 @@ def test_a_formatter_and_other_line_ends_leave_a_port_up_to_date(tmp_path):
     assert not result.outcome.stale and not result.findings
 
 
+def test_a_checkout_with_other_line_ends_takes_new_names(tmp_path):
+    port(tmp_path, PROJECT)
+    header = tmp_path / "astport_compat/astport/cuda_to_hip.h"
+    edit(header, "\n", "\r\n")
+    edit(tmp_path / "main.cu", "  printf", "  cudaFree(0);\n  printf")
+    assert port(tmp_path).ok
+    assert b"#define cudaFree hipFree\r\n" in header.read_bytes()
+
+
+def test_a_missing_template_keyword_is_a_plain_edit(tmp_path):
+    text = "template <class T> __device__ int f(T a) { return a.%sget<1>(); }\n__global__ void k() {}\n"
+    text += "template <class T> struct A { template <int N> __device__ int get() { return N; } };\n"
+    port(tmp_path, {"a.cu": text % ""})
+    assert (tmp_path / "a.cu").read_text() == text % "template "
+
+
 @pytest.mark.parametrize(
     "text",
     [
@@ -165,6 +183,13 @@ def test_sources_are_changed_only_if_git_has_them(tmp_path):
         port(make_tree(tmp_path, PROJECT))
 
 
+def test_a_run_for_a_folder_of_the_tree_is_refused(tmp_path):
+    port(tmp_path, {"tools/b.cu": "void f() { cudaFree(0); }\n", **PROJECT})
+    with pytest.raises(InputError, match="part of the portable tree"):
+        port(tmp_path / "tools")
+    assert not (tmp_path / "tools/astport_compat").exists()
+
+
 def test_a_run_for_a_part_is_refused(tmp_path):
     port(tmp_path, {"a.cu": "void a() { cudaFree(0); }\n", "b.cu": "void b() { cudaDeviceReset(); }\n"})
     with pytest.raises(InputError, match=r"(?s)also serve these sources.*b\.cu"):
@@ -186,6 +211,67 @@ def test_a_shim_stays_and_gets_only_what_it_lacks(tmp_path):
     assert re.findall(r"#define (cuda\w+)", names(tmp_path)) == ["cudaGetLastError"]
     assert "-include" not in entries_of(tmp_path)[0]["arguments"]
     assert run(tmp_path) == "0"
+
+
+@needs_hip
+def test_code_ahead_of_a_shim_gets_the_names_too(tmp_path):
+    supplied = ("DeviceSynchronize", "Error_t", "Free", "MallocManaged", "Success")
+    shim = "".join(f"#define cuda{name} hip{name}\n" for name in supplied)
+    files = {
+        "shim.h": f"#ifdef __HIP_PLATFORM_AMD__\n#include <hip/hip_runtime.h>\n{shim}#endif\n",
+        "where.h": "#ifdef __CUDA_ARCH__\n#define WHERE 1\n#else\n#define WHERE 0\n#endif\n",
+        "main.cu": '#include <cstdio>\n#include "where.h"\n#include "shim.h"\n'
+        "__global__ void k(int* out) { *out = WHERE; }\n"
+        "int main() {\n  int* out;\n  cudaMallocManaged(&out, 4);\n  k<<<1, 1>>>(out);\n"
+        '  cudaDeviceSynchronize();\n  printf("%d", *out);\n}\n',
+    }
+    port(tmp_path, files)
+    assert run(tmp_path) == "1"
+
+
+@needs_hip
+def test_only_an_operand_of_a_paste_keeps_a_query_from_its_wrapper(tmp_path):
+    macros = "#define JOIN(a, b) a##b\n#define CHECK(call) JOIN(ex, it)(call)\n"
+    main = (
+        f"#include <cstdio>\n#include <cstdlib>\n{macros}int main() {{\n  cudaDeviceProp p, q;\n"
+        "  cudaGetDeviceProperties(&q, 0);\n  %s(&p, 0);\n"
+        '  printf("%%d %%d", p.warpSize, q.warpSize);\n  CHECK(cudaFree(0));\n}\n'
+    )
+    port(tmp_path / "plain", {"main.cu": main % "cudaGetDeviceProperties"})
+    assert "astport" not in (tmp_path / "plain/main.cu").read_text()
+    port(tmp_path / "pasted", {"main.cu": main % "JOIN(cudaGetDeviceProperties, )"})
+    assert run(tmp_path / "pasted") == "32 32"
+
+
+@needs_hip
+def test_a_tested_macro_of_a_library_is_defined_only_with_its_header(tmp_path):
+    files = {
+        "check.h": "#ifdef CUFFT_FORWARD\ninline bool ok(cufftResult r) { return !r; }\n#endif\n",
+        "fft.cpp": '#include <cufft.h>\n#include "check.h"\nint way() { return ok({}) * CUFFT_FORWARD; }\n',
+        "main.cu": '#include "check.h"\n__global__ void k() {}\n',
+    }
+    port(tmp_path, files)
+    assert verify(tmp_path).is_good
+
+
+def test_no_alias_reaches_what_is_not_ported(tmp_path):
+    files = {
+        "../a/a/a.h": "#include <b/b.h>\n#define EXPECT(x) (void)(x)\n",
+        "../b/b/b.h": "#if defined(CUDART_VERSION)\n#endif\n#if 0\n#include <thrust/sort.h>\n#endif\n",
+        "third/own.h": "struct Own { int cudaFree, hipFree; };\n",
+        "main.cu": '#include <a/a.h>\n#include "third/own.h"\n#if CUDART_VERSION > 9000\n'
+        "void f() {\n  EXPECT(\n    cudaFree(0));\n  cudaDeviceReset();\n}\n#endif\n",
+    }
+    tree, flags = tmp_path / "tree", [f"-isystem{tmp_path}/a", f"-isystem{tmp_path}/b"]
+    port(tree, files, flags=flags, exclude=["third/*"])
+    assert re.findall(r"#define (cuda\w+|CUDA\w+)", names(tree)) == ["cudaDeviceReset"]
+    assert VARIANT.findall((tree / "main.cu").read_text())[0][0] == "  EXPECT(\n    hipFree(0));\n"
+    assert (tree / "astport_compat/thrust/sort.h").exists()
+
+
+def test_a_missing_library_is_a_blocker(tmp_path):
+    result = port(tmp_path, {"main.cu": "#include <absent/flags.h>\nvoid f() { cudaFree(0); }\n"})
+    assert [each.symbol for each in result.plan.blockers] == ["absent/flags.h"]
 
 
 @needs_hip

@@ -33,7 +33,7 @@ def drop_register(file: File, token: Token) -> Iterator[Fix]:
         # `register int x asm("r1")` names a register, and clang accepts that.
         starting = file.tree.starting_at(token.at)
         if not any(isinstance(each, Variable) and b"asm" in each.specifiers for each in starting):
-            yield Fix("C++17 has no `register`", (file.source.removal(token.index),))
+            yield Fix("C++17 has no `register`", (file.source.removal(token.index),), is_neutral=True)
 
 
 @visits(Source, in_hip_paths=True)
@@ -50,6 +50,7 @@ def space_literals(file: File, source: Source) -> Iterator[Output]:
             yield Fix(
                 "clang reads a name that touches a string as its suffix",
                 (insert(source.starts[token], b" "),),
+                is_neutral=True,
             )
             yield Claim(source.span(token), only_errors=True)
 
@@ -77,7 +78,7 @@ def move_alignment(file: File, variable: Variable) -> Iterator[Output]:
     ):
         moved = file.source.within(Span(written.head, alignment.start))
         edits = (file.source.removal(moved), insert(alignment.end, b" " + b" ".join(file.source.run(moved))))
-        yield Fix("clang wants `alignas` ahead of the other specifiers", edits)
+        yield Fix("clang wants `alignas` ahead of the other specifiers", edits, is_neutral=True)
         yield Claim(alignment, only_errors=True)
 
 
@@ -118,9 +119,9 @@ def _add_keyword(file: File, error: ClangError) -> Iterator[Output]:
     """clang offers a fix-it for most of these. Where it does not, the error is where the name starts."""
     keyword = error.arguments[0]
     if error.fix_its:
-        yield Fix(f"a dependent name needs `{keyword}`", error.fix_its)
+        yield Fix(f"a dependent name needs `{keyword}`", error.fix_its, is_neutral=True)
     elif keyword == "typename":
-        yield Fix("a dependent name needs `typename`", (insert(error.at, b"typename "),))
+        yield Fix("a dependent name needs `typename`", (insert(error.at, b"typename "),), is_neutral=True)
     else:
         yield from list(_add_template(file, error)) or [_with_template(error.at)]
 
@@ -144,19 +145,25 @@ def _template_calls(file: File) -> Iterator[Call]:
 
 
 def _with_template(offset: int) -> Fix:
-    return Fix("a dependent name needs `template`", (insert(offset, b"template "),))
+    return Fix("a dependent name needs `template`", (insert(offset, b"template "),), is_neutral=True)
 
 
 def _drop_template(file: File, error: ClangError) -> Iterator[Output]:
     token = file.source.token_at(error.at)
     if file.source.words[token - 1] == b"template":
-        yield Fix("`template` must be followed by template arguments", (file.source.removal(token - 1),))
+        yield Fix(
+            "`template` must be followed by template arguments",
+            (file.source.removal(token - 1),),
+            is_neutral=True,
+        )
 
 
 def _drop_qualifier(file: File, error: ClangError) -> Iterator[Output]:
     if written := file.tree.written(Function, error.at) or file.tree.written(Variable, error.at):
         yield Fix(
-            "a member is not qualified inside its class", (Edit(written.name_span.start, error.at, b""),)
+            "a member is not qualified inside its class",
+            (Edit(written.name_span.start, error.at, b""),),
+            is_neutral=True,
         )
 
 
@@ -189,7 +196,11 @@ def _compare_with_null(file: File, error: ClangError) -> Iterator[Output]:
     equality = {b">": b"!=", b"<=": b"=="}.get(source.words[token])
     zero = file.tree.starting_at(source.starts[token + 1])
     if equality and zero and source.words[token + 1] in (b"0", b"NULL") and not file.is_generic(zero[-1]):
-        yield Fix("a pointer is only equal or unequal to null", (replace(source.span(token), equality),))
+        yield Fix(
+            "a pointer is only equal or unequal to null",
+            (replace(source.span(token), equality),),
+            is_neutral=True,
+        )
 
 
 def _name_the_pair(file: File, error: ClangError) -> Iterator[Output]:
@@ -226,7 +237,9 @@ def _spell_out_narrowing(file: File, error: ClangError) -> Iterator[Output]:
                 and not file.is_generic(holder)
                 and _is_fixed(file, *error.arguments)
             ):
-                yield Fix(reason, wrap(slot, f"static_cast<{error.arguments[0]}>(".encode(), b")"))
+                yield Fix(
+                    reason, wrap(slot, f"static_cast<{error.arguments[0]}>(".encode(), b")"), is_neutral=True
+                )
             elif not isinstance(holder, Call) or _is_only_listed(file, holder, slots.index(slot)):
                 yield Fix(reason, wrap(slot, b"astport::narrow(", b")"), ("language/narrowing.h",))
             return

@@ -22,7 +22,9 @@ def qualify_kernel(file: File, error: ClangError) -> Iterator[Output]:
         and homes[0]
     ):
         yield Fix(
-            "clang does not find a kernel by its arguments", (insert(error.at, f"{homes[0]}::".encode()),)
+            "clang does not find a kernel by its arguments",
+            (insert(error.at, f"{homes[0]}::".encode()),),
+            is_neutral=True,
         )
         yield Claim(file.word_span(error.at), only_errors=True)
 
@@ -60,7 +62,7 @@ def rewrite(file: File, launch: Launch) -> Iterator[Fix]:
     elif opening in file.source.chevrons and (
         edits := joined(file.source, opening, file.source.chevrons[opening])
     ):
-        yield Fix("clang takes no spaces inside the chevrons", tuple(edits))
+        yield Fix("clang takes no spaces inside the chevrons", tuple(edits), is_neutral=True)
 
 
 def _shields(file: File, launch: Launch) -> Iterator[Fix]:

@@ -14,7 +14,7 @@ from astport.target.catalog import Catalog, Kind
 
 _WORD = re.compile(rb"\w+")
 _NVCC_MACROS: dict[str, list[str]] = BEHAVIOUR["guards"]["macros"]
-_COMPILER_MACROS = frozenset(map(str.encode, BEHAVIOUR["portable"]["compiler-macros"]))
+_LIBRARY_GUARDS: dict[str, str] = BEHAVIOUR["guards"]["library-guards"]
 _WRAPPED_TYPES = tuple(map(str.encode, BEHAVIOUR["portable"]["wrapped-types"]))
 _WRAPPERS = {word.encode(): row for row in BEHAVIOUR["portable"]["wrappers"] for word in row["words"]}
 
@@ -27,6 +27,7 @@ class Macro(NamedTuple):
     value: bytes | None  # None if the project only tests whether it is defined
     condition: bytes | None = None  # the macro that stands for it in such a test
     takes_arguments: bool = False
+    gate: bytes | None = None  # it is defined only where this macro is
 
 
 class Member(NamedTuple):
@@ -45,11 +46,12 @@ class Aliases:
         self,
         files: Sequence[tuple[Spellings, Sequence[Fix]]],
         catalog: Catalog,
-        unported: set[bytes],
+        installed: set[bytes],
+        untouched: set[bytes],
         *,
         may_wrap: bool,
     ) -> None:
-        """`unported` holds the words of other people's code.
+        """`installed` holds the words of libraries, and `untouched` those of own files that are not ported.
 
         `may_wrap` allows a wrapper around a query to take the place of edits where its answer is read.
         """
@@ -62,8 +64,10 @@ class Aliases:
             self._kept |= {
                 name: is_called or self._kept.get(name, False) for name, is_called in spellings.kept.items()
             }
-        self._unported = unported
-        may_wrap = may_wrap and unported.isdisjoint((*_WRAPPERS, *_WRAPPED_TYPES))
+        self._kept |= dict.fromkeys(untouched, True)
+        self._installed = installed
+        may_wrap = may_wrap and (installed | untouched).isdisjoint((*_WRAPPERS, *_WRAPPED_TYPES))
+        may_wrap = may_wrap and not self._has_unwrapped_query()
         texts = {display(fix.edits[0].text) for _, fixes in files for fix in fixes}
         self._wrappers = {
             word: row for word, row in _WRAPPERS.items() if may_wrap and not texts.isdisjoint(row["replaces"])
@@ -100,6 +104,17 @@ class Aliases:
             return is_wrapped or rename.target == (macro.condition if rename.is_tested else macro.value)
         return rename.name in self._members
 
+    def _has_unwrapped_query(self) -> bool:
+        """Whether a variant would call HIP's query itself, where no macro can stand for the rename."""
+        symbols = filter(None, map(self._catalog.get, map(display, _WRAPPERS)))
+        queries = {(each.hip_name or "").encode() for each in symbols}
+        return any(
+            edit not in spellings.renames and not queries.isdisjoint(_WORD.findall(edit.text))
+            for spellings, fixes in self._files
+            for fix in fixes
+            for edit in fix.edits
+        )
+
     def _is_wrapped(self, fix: Fix) -> bool:
         """Whether every query that gives the value which this fix mends now goes through a wrapper."""
         words = [
@@ -122,13 +137,14 @@ class Aliases:
         tests = {each.target for each in renames if each.is_tested}
         if known := _NVCC_MACROS.get(display(word)):
             condition, value = known[0].encode(), known[1].encode()
-            return Macro(word, "nvcc", value, condition) if value in values or condition in tests else None
+            is_used = value in values or condition in tests
+            return Macro(word, "nvcc", value, condition, gate=condition) if is_used else None
         # For nvcc, a test of what is no macro is false.
         if symbol is None or (tests and symbol.kind not in (Kind.GUARD, Kind.MACRO)):
             return None
         usual = (symbol.hip_name or "").encode()
         if symbol.kind is Kind.GUARD:
-            return Macro(word, symbol.library, None, usual) if usual in tests else None
+            return Macro(word, symbol.library, None, usual, gate=usual) if usual in tests else None
         if symbol.kind is Kind.NAMESPACE:
             return Macro(word, symbol.library, usual) if usual in values else None
         if word in self._wrappers:
@@ -136,12 +152,19 @@ class Aliases:
         target = usual if usual in values else min(values, default=None)
         # A name such as `__any` is also a variable in the standard library.
         takes_arguments = b"::" in (target or b"") and all(each.follower == b"(" for each in renames)
-        return Macro(word, symbol.library, target, min(tests, default=None), takes_arguments)
+        gate = tested = min(tests, default=None)
+        if tested and tested == target:
+            # HIP's constant may be an enumerator, which no test sees. So the test is of its header.
+            guard = self._catalog.get(_LIBRARY_GUARDS.get(symbol.library, ""))
+            gate = guard.hip_name.encode() if guard and guard.hip_name else None
+            if gate is None and symbol.library != "runtime":
+                return None
+        return Macro(word, symbol.library, target, tested, takes_arguments, gate)
 
     def _is_captured(self, macro: Macro) -> bool:
         # A library that is written for both vendors means HIP's own intrinsics, and must not see nvcc.
-        if macro.word in self._unported and (
-            macro.word in _COMPILER_MACROS or (macro.value or b"").startswith(b"astport")
+        if macro.word in self._installed and (
+            macro.library == "nvcc" or (macro.value or b"").lower().startswith(b"astport")
         ):
             return True
         return macro.word in self._kept and (self._kept[macro.word] or not macro.takes_arguments)

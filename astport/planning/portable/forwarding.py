@@ -39,6 +39,11 @@ def forwarders_of(catalog: Catalog, names: Iterable[str]) -> dict[str, str]:
     return {name: target for name in sorted(names) if (target := _target_of(catalog, name))}
 
 
+def wrappers_of(catalog: Catalog, names: Iterable[str]) -> dict[str, str]:
+    """ROCm's own headers among these."""
+    return {name: target for name, target in forwarders_of(catalog, names).items() if target == f"<{name}>"}
+
+
 def place(users: Mapping[str, Collection[User]], forwarders: Mapping[str, str]) -> Placement:
     """A header that builds on a library goes with that library's, so that other units need not compile it."""
     placed: Placement = defaultdict(dict)

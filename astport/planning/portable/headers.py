@@ -71,9 +71,7 @@ def forwarding_header(name: str, target: str, needs: Needs, names: Names) -> byt
 def _definition(macro: Macro) -> list[str]:
     word, value = display(macro.word), display(macro.value or b"1")
     line = f"#define {word}(...) {value}(__VA_ARGS__)" if macro.takes_arguments else f"#define {word} {value}"
-    # HIP's constant may be an enumerator, which no test sees.
-    is_always = macro.condition is None or (macro.condition == macro.value and macro.library != "nvcc")
-    return [line] if is_always else [f"#ifdef {display(macro.condition or b'')}", line, "#endif"]
+    return [f"#ifdef {display(macro.gate)}", line, "#endif"] if macro.gate else [line]
 
 
 def _shielded(lines: Iterable[str], macros: Sequence[str]) -> Iterator[str]:

@@ -18,15 +18,16 @@ from astport.analysis.units import Unit
 from astport.model import Fix, display
 from astport.model.closure import reachable
 from astport.model.command import IncludeDir
-from astport.model.plan import NAMES_HEADER, RUNTIME, UNITS_LIST, UnitNeeds
+from astport.model.plan import COMPAT_FOLDER, NAMES_HEADER, RUNTIME, UNITS_LIST, UnitNeeds
 from astport.passes.engine import FileTranslation
 from astport.passes.preprocessor import guards, includes
 from astport.planning.compat_bundle import compat_headers
 from astport.planning.modes import NATIVE_MACRO
 from astport.planning.portable import forwarding, headers
 from astport.planning.portable.aliases import Aliases
+from astport.planning.portable.reading_order import needs_names_first
 from astport.planning.portable.rewriting import with_variants
-from astport.planning.portable.unported import library_words
+from astport.planning.portable.unported import libraries_of
 
 _SHIELD = re.compile(rb'#pragma push_macro\("(\w+)"\)')
 _ADDED_INCLUDE = re.compile(rb"\s*#include (<[^>]+>)\s*")
@@ -55,7 +56,9 @@ class PortableTree:
         self._readers = {unit for unit in self._units if self._reads_names(unit, renamed)}
         others = (unit for unit in self._units if unit not in self._readers)
         self._out_of_reach = set().union(*(unit.reach.ported for unit in others))
-        self._aliases = self._choose_aliases(session)
+        self._libraries = libraries_of(session, self._readers)
+        self._forwarders |= forwarding.wrappers_of(self._catalog, self._libraries.includes)
+        self._aliases = self._choose_aliases()
         self._needs = self._users_of_needs()
         self._placed = forwarding.place(self._needs, self._forwarders)
 
@@ -105,9 +108,12 @@ class PortableTree:
         if not self._is_needed or unit not in self._readers:
             return needs
         # A shim may configure HIP, so there the names come with the first of ROCm's headers.
-        comes_first = unit.command not in self._index.hip.commands and (
-            unit.command.language == "cuda" or self._forwarders.keys().isdisjoint(unit.reach.always)
-        )
+        if unit.command in self._index.hip.commands:
+            needy = {path for path, each in self._translations.items() if each.needs}
+            comes_first = needs_names_first(unit, self._index.scans, self._fixes, needy, self._forwarders)
+        else:
+            is_forwarded = not self._forwarders.keys().isdisjoint(unit.reach.always)
+            comes_first = unit.command.language == "cuda" or not is_forwarded
         forced = [folder / NAMES_HEADER] if comes_first else []
         widths = [f"-D{NATIVE_MACRO}"] if unit in self._native and not self._is_all_native else []
         command = replace(
@@ -129,7 +135,9 @@ class PortableTree:
 
     @cached_property
     def _macro_names(self) -> set[bytes]:
-        return {b"assert"}.union(*(scan.macros for scan in self._index.scans.values()))
+        return {b"assert"}.union(
+            self._libraries.macros, *(scan.macros for scan in self._index.scans.values())
+        )
 
     def _included_names(self) -> Iterator[str]:
         yield from set().union(*map(forwarding.outside_names, self._units))
@@ -153,18 +161,23 @@ class PortableTree:
             for each in translations
         )
 
-    def _choose_aliases(self, session: Session) -> Aliases:
+    def _choose_aliases(self) -> Aliases:
         scans, reached = self._index.scans, set().union(*(unit.reach.ported for unit in self._readers))
         files = [
             (each.spellings, self._fixes[path])
             for path, each in self._translations.items()
             if path in reached
         ]
-        unported = library_words(session, self._readers).union(
-            *(scans[path].words for path in reached - self._translations.keys())
-        )
+        left_out = (path for path in reached - self._translations.keys() if f"/{COMPAT_FOLDER}/" not in path)
+        untouched = set().union(*(scans[path].words for path in left_out))
         has_hip_paths = any(scans[path].own_port.hip_words for path in reached)
-        return Aliases(files, self._catalog, unported, may_wrap=not (has_hip_paths or self._native))
+        return Aliases(
+            files,
+            self._catalog,
+            self._libraries.words,
+            untouched,
+            may_wrap=not (has_hip_paths or self._native),
+        )
 
     def _users_of_needs(self) -> dict[str, set[forwarding.User]]:
         by_file = {
