@@ -162,9 +162,15 @@ class Declarations:
         if cursor._kind_id not in ALIASES | RECORDS or self.scope_of(cursor) != ("", True):
             return False
         if cursor._kind_id in RECORDS:
-            return self.is_watched(cursor) and cursor.get_definition() is None
+            return self.is_watched(cursor) and not self._is_defined_in_project(cursor)
         target = cursor.underlying_typedef_type.get_canonical().get_pointee()
         return bool(target.kind == cindex.TypeKind.RECORD and self._is_opaque(target.get_declaration()))
+
+    def _is_defined_in_project(self, cursor: Cursor) -> bool:
+        definition = cursor.get_definition()
+        return definition is not None and bool(
+            self.file(locate(EXPANDED, lib.clang_getCursorLocation(definition))[0])
+        )
 
     def functions_in(self, scope: Cursor, scope_kinds: Collection[int] = _SCOPES) -> Iterator[Cursor]:
         """The project's functions in a scope, and in the scopes of these kinds below it."""

@@ -14,7 +14,6 @@ from astport.inputs.words import compiler_in, expand_response_files, split_comma
 from astport.model.closure import reachable
 from astport.model.command import SOURCE_SUFFIXES, Command, Link
 from astport.model.errors import InputError
-from astport.target.requirements import CUDA_LIBRARIES
 
 MERGING_FLAG = "-Wl,--allow-multiple-definition"
 _STOPS_BEFORE_LINKING = frozenset((
@@ -128,6 +127,8 @@ class BuildGraph:
 
 
 def _read_step(words: Sequence[str], directory: str) -> _Step | None:
+    from astport.target.requirements import CUDA_LIBRARIES  # `--help` must not wait for the catalog
+
     if words and _ARCHIVER.fullmatch(os.path.basename(words[0])):
         output, *members = [absolute(directory, word) for word in words if _LINKED_FILE.fullmatch(word)] or [
             ""

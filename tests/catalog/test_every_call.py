@@ -31,6 +31,7 @@ def calls(catalog, libraries):
 
 
 @needs_hip
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("libs", "libraries"),
     [

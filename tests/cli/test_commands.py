@@ -123,7 +123,8 @@ def test_translate_reports_the_audits_findings(blocked):
 
 
 def test_fail_on(project):
-    make_tree(project, {"src/axpy.cu": '#include <cuda.h>\nint f() { return cuModuleLoad(0, "k.ptx"); }'})
+    to_review = '__device__ void f(int t) { asm("mov.u32 %0, %%smid;" : "=r"(t)); }'
+    make_tree(project, {"src/axpy.cu": to_review})
     levels = ("blocker", "review", "note", "never")
     assert [run(project, "audit", "--fail-on", level).status for level in levels] == [0, 1, 1, 0]
 

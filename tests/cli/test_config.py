@@ -70,7 +70,7 @@ def test_the_nearest_file_with_settings_counts(tmp_path):
     ("text", "cause"),
     [
         ('lanch = "ggl"', "unknown setting 'lanch'; did you mean 'launch'"),
-        ('layout = "inplace"', "layout: expected mirror or beside or in-place, not 'inplace'"),
+        ('layout = "inplace"', "layout: expected mirror or beside or in-place or portable, not 'inplace'"),
         ("jobs = 0", "jobs: expected a whole number"),
         ('arch = "sm_80"', "arch: expected an AMD GPU"),
         ('cache = "no"', "cache: expected true or false"),

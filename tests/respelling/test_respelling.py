@@ -27,6 +27,7 @@ def test_findings_are_the_same(case, tmp_path):
 
 
 @needs_hip
+@pytest.mark.thorough
 @pytest.mark.parametrize("case", RUNNABLE, ids=name_of)
 def test_port_passes_unless_the_case_is_blocked(case, tmp_path):
     if port := port_of_mutant(case, tmp_path):
@@ -34,6 +35,7 @@ def test_port_passes_unless_the_case_is_blocked(case, tmp_path):
 
 
 @needs_hip
+@pytest.mark.thorough
 @pytest.mark.parametrize("case", SAMPLE, ids=name_of)
 def test_port_compiles_unless_the_case_is_blocked(case, tmp_path):
     if port := port_of_mutant(case, tmp_path):
@@ -52,4 +54,6 @@ def port_of_mutant(case, folder):
 
 
 def flags_of(case):
-    return [flag for flag in settings_of(case).get("flags", []) if flag.startswith(("-D", "-std"))]
+    """A port's command raises a standard that is too old for ROCm."""
+    flags = settings_of(case).get("flags", [])
+    return [flag for flag in flags if flag.startswith(("-D", "-std=c++2"))]

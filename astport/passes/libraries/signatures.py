@@ -34,7 +34,10 @@ def adapt_call(file: File, call: Call) -> Iterator[Output]:
     if not (symbol := _differing(file, call)):
         return
     instances, token = file.tree.instances(call), file.source.token_at(call.at)
-    if _takes_halves(file, symbol) and _is_value(file, call.at):
+    # Where an alias names the function, the alias gets the wrapper.
+    word = file.source.words[token]
+    is_alias = word in file.macros.by_name and not file.macros.takes_arguments(word)
+    if _takes_halves(file, symbol) and (is_alias or _is_value(file, call.at)):
         return
     lists = [file.arguments(each) for each in instances]
     needs = needs_of_hidden_call(symbol)

@@ -25,6 +25,7 @@ from astport.tree.nodes import (
     InitList,
     Literal,
     Loop,
+    NameUse,
     Node,
     OperatorCall,
     Return,
@@ -153,6 +154,11 @@ def _does_the_work(file: File, branch: Branch) -> bool:
     if any(line.keyword == b"error" for line in lines):
         return False
     statements = [each for node in file.tree.statements_in(branch.body) for each in _flattened(node)]
+    if any(not file.in_macro(each.at) for each in statements):
+        # Beside code, a macro that only gives something another name does no work.
+        statements = [
+            each for each in statements if not (isinstance(each, NameUse) and file.in_macro(each.at))
+        ]
     quitters = [each for each in statements if _gives_up(file, each)]
     # Beside a trap, a `return x;` only keeps the compiler quiet.
     works = any(

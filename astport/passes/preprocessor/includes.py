@@ -20,6 +20,7 @@ from astport.text.directives import text_start
 from astport.tree.nodes import Function
 
 IMPLICIT = BEHAVIOUR["includes"]["implicit"]
+_FEATURE_MACROS = frozenset(map(str.encode, BEHAVIOUR["includes"]["std"]["feature-macros"]))
 _HOST_ONLY_IN_STD = tuple(map(str.encode, BEHAVIOUR["includes"]["std"]["host-only"]))
 _OLD_COMPAT_HEADER = re.compile(rb"(?:^|/)%s/([\w.]+)$" % COMPAT_FOLDER.encode())
 
@@ -142,14 +143,17 @@ def add_needed(file: File, fixes: Sequence[Fix]) -> Iterator[Fix]:
 
 
 def top(source: Source) -> int:
-    """The first line that may hold an include: after leading comments, the guard and `#pragma once`."""
+    """The first line that may hold an include: after comments, the guard and feature test macros."""
     guard_lines = [line for line in source.directives if line.keyword != b"pragma"][: 2 * bool(source.guard)]
-    token, offset = 0, None
+    token, offset, depth = 0, None, 0
     for directive in source.directives:
         is_heading = directive in guard_lines or source.run(directive.tokens[1:]) == [b"pragma", b"once"]
-        if directive.tokens.start != token or not is_heading:
+        is_setting = not _FEATURE_MACROS.isdisjoint(source.run(directive.operands)[:4])
+        is_closing = depth > 0 and directive.keyword == b"endif"
+        if directive.tokens.start != token or not (is_heading or is_setting or is_closing):
             break
-        token, offset = directive.tokens.stop, directive.span.end
+        depth += (not is_heading and directive.keyword.startswith(b"if")) - is_closing
+        token, offset = directive.tokens.stop, offset if depth else directive.span.end
     if offset is not None:
         return offset
     # A comment that touches the first line belongs to it, unless it is the file's heading.
