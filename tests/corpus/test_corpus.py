@@ -53,6 +53,7 @@ def test_port_is_as_expected(case, tmp_path):
 
 
 @each_case
+@pytest.mark.thorough
 def test_precompiled_headers_and_cache_change_nothing(case, tmp_path):
     from astport.builds.database import ported_database
     from astport.inputs import load_project
