@@ -56,6 +56,7 @@ def _library_folders(catalog: Catalog, unit: Unit) -> Iterator[str]:
     """The include folder of each library. Of one among the system's headers, its own folder's name."""
     for mention, found in unit.reach.outside:
         name = display(mention.name)
+        name = os.path.basename(name) if os.path.isabs(name) else name  # as it is where a macro gives it
         if mention.is_for_nvidia or catalog.header(name) or (not found and _SYSTEM_HEADER.fullmatch(name)):
             continue
         yield found.removesuffix(name) if found else f"/{name.partition('/')[0]}/"
