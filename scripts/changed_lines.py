@@ -1,6 +1,6 @@
 """Counts the lines of a project's own files that each layout changes. Nothing is written.
 
-python -m scripts.changed_lines DATABASE
+python -m scripts.changed_lines DATABASE...
 """
 
 from __future__ import annotations
@@ -20,10 +20,10 @@ def changed_lines(before: bytes, after: bytes) -> int:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("database", type=Path)
-    database = parser.parse_args().database
+    parser.add_argument("databases", type=Path, nargs="+")
+    databases = parser.parse_args().databases
     for layout in ("mirror", "portable"):
-        files = astport.plan(database, layout=layout).files
+        files = astport.plan(databases, layout=layout).files
         counts = [changed_lines(each.original, each.ported) for each in files if each.ported != each.original]
         print(f"{layout}: {sum(counts)} lines in {len(counts)} of {len(files)} files")
 
