@@ -11,6 +11,7 @@ from functools import cache, partial
 from itertools import chain
 from pathlib import Path
 
+from astport.analysis.header_costs import Headers, certain_headers, cost_of
 from astport.analysis.lookups import (
     SYSTEM_FOLDERS,
     possible_names,
@@ -31,10 +32,9 @@ from astport.model.stamps import key_of
 from astport.target.gpus import has_textures
 from astport.target.toolkit import wheel_toolkit
 
-_IN_THE_PRELUDE = frozenset({"cuda_runtime.h", "cuda_runtime_api.h", "device_launch_parameters.h"})
 _HEADER_TESTS = frozenset((b"__has_include", b"__has_include_next"))
 _PRECOMPILING_FIRST = 1 << 40
-_WEIGHT_OF_A_HEADER = 20_000  # in bytes of source that take as long to parse
+_BYTES_IN_A_MILLISECOND = 300  # of a source, to parse and walk
 
 
 class Parser:
@@ -48,6 +48,7 @@ class Parser:
         self._results: dict[Unit, Analysis] = {}
         self._step: Callable[[], None] = lambda: None
         self._shared_stamps_hold = cache(self._check_shared_stamps)
+        self._headers = cache(lambda unit: certain_headers(unit.reach, unit.command.language))
 
     def parse(self, units: Sequence[Unit]) -> list[Unit]:
         """The units with what their parses gave."""
@@ -73,13 +74,10 @@ class Parser:
         for unit in every if stale else ():
             groups[self._requests.environment(unit)].append(unit)
         for environment in dict.fromkeys(map(self._requests.environment, stale)):
-            given = _IN_THE_PRELUDE if environment.language == "cuda" else frozenset()
+            headers = {unit: self._headers(unit) for unit in groups[environment]}
             heavy = self._session.profile.heavy_headers
-            self._start(
-                environment,
-                share_headers(groups[environment], given, heavy, project_size=self._project_size),
-                (),
-            )
+            root = share_headers(headers, environment.language, heavy, project_size=self._project_size)
+            self._start(environment, root, ())
         self._session.pool.start()
 
     def _needs_parse(self, unit: Unit) -> bool:
@@ -201,10 +199,12 @@ class Parser:
         session = self._session
         request = self._requests.request(unit, environment)
         flags, files = request.flags, request.files
-        prelude = bases[0] if bases and not bases[0].headers and _suits(bases[0], unit, flags) else None
-        base = next((base for base in reversed(bases) if _suits(base, unit, flags)), None)
-        unshared = unit.reach.always.keys() - set(base.headers if base else ())
-        weight = len(files[0].text) + _WEIGHT_OF_A_HEADER * len(unshared)
+        headers = self._headers(unit)
+        prelude = bases[0] if bases and not bases[0].headers and _suits(bases[0], headers, flags) else None
+        base = next((base for base in reversed(bases) if _suits(base, headers, flags)), None)
+        unshared = headers.keys() - set(base.headers if base else ())
+        milliseconds = sum(cost_of(header, environment.language) for header in unshared)
+        weight = len(files[0].text) + _BYTES_IN_A_MILLISECOND * milliseconds
         done = partial(self._parsed, unit, base)
         session.pool.submit(analyse, request, base, prelude, session.stand_ins, weight=weight, done=done)
 
@@ -248,8 +248,8 @@ def _is_intact(precompiled: Precompiled) -> bool:
         return False
 
 
-def _suits(base: Precompiled, unit: Unit, flags: Sequence[str]) -> bool:
+def _suits(base: Precompiled, headers: Headers, flags: Sequence[str]) -> bool:
     """Whether the unit defines no macro that would have changed these headers."""
     earlier = {macro_name(flag) for flag in flags if flag.startswith(("-D", "-U"))}
-    earlier = earlier.union(*(unit.reach.always.get(header, unit.reach.defined) for header in base.headers))
+    earlier = earlier.union(*(headers[header] for header in base.headers))
     return (earlier - SHARED_EITHER_WAY).isdisjoint(base.tested_macros)

@@ -1,30 +1,25 @@
 """Chooses the precompiled headers, by what the units really share.
 
-They form a tree: each adds some headers to its parent. A unit uses one only if it includes all of
-those headers itself, whatever its flags, so precompiling shows it nothing new. The exception is a library
-whose headers all pull in one heavy core: any of them serves a unit that may include another.
+They form a tree: each adds some headers to its parent. A unit uses one only if it reads all of those
+headers anyway, so precompiling shows it nothing new.
 """
 
 from __future__ import annotations
 
-import os
-import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import filterfalse
+from functools import cache
 
+from astport.analysis.header_costs import HEAVY_MS, Headers, cost_of
 from astport.analysis.units import Unit
 
-# How many units must share a header before precompiling it pays. C's headers are too light ever to.
-_FOR_A_STANDARD_HEADER = 4
-_FOR_A_LIBRARY_HEADER = 2
+# In a longer chain clang merges the tables of names for each unit, and so loads every declaration.
+_LONGEST_CHAIN = 4
+_TO_PRECOMPILE = 1.3  # as a multiple of the time to parse
+_FOR_EACH_FILE_MS = 20
 # With so few units the user is likely in an edit loop, where even an unshared header pays next time.
-_FEW_UNITS = 3
-# Template libraries take many times as long as the standard headers, so they are shared first.
-_TEMPLATE_LIBRARIES = (("cooperative_groups", "cuda/"), ("thrust/", "cub/"))
-_WITH_ONE_CORE = ("thrust/", "cooperative_groups")
-_LIBRARY = re.compile(r"(cu|nccl|mma|Python)\w*\.h|(?!sys/).*/.*|cooperative_groups\.h")
+_FEW_UNITS, _RUNS_OF_FEW_UNITS = 3, 10
 
 
 @dataclass(eq=False)
@@ -40,61 +35,81 @@ class Share:
 
 
 def share_headers(
-    units: Sequence[Unit], given: frozenset[str], heavy: Sequence[str] = (), *, project_size: int
+    headers: Mapping[Unit, Headers], language: str, alone: Sequence[str] = (), *, project_size: int
 ) -> Share:
-    """The root stands for the `given` headers, which the prelude has.
+    """The tree for units and their headers. The root adds none, and in CUDA stands for the prelude.
 
-    Each `heavy` header is precompiled by itself, so that other runs and projects find it in the cache.
+    Each header of `alone` is precompiled by itself, so that other runs and projects find it in the cache.
     """
-    root = Share()
-    is_eager = project_size <= _FEW_UNITS
-    for header in heavy:
-        if users := [unit for unit in units if header in unit.reach.always]:
-            units = [unit for unit in units if header not in unit.reach.always]
-            root.children.append(child := Share((header,)))
-            _divide(child, users, given | {header}, is_eager=is_eager)
-    _divide(root, list(units), given, is_eager=is_eager)
+    tree = _Tree(headers, language, _RUNS_OF_FEW_UNITS if project_size <= _FEW_UNITS else 1)
+    room = _LONGEST_CHAIN - (language == "cuda")
+    units, fixed = list(headers), []
+    for header in alone:
+        if users := [unit for unit in units if header in headers[unit]]:
+            units = [unit for unit in units if header not in headers[unit]]
+            fixed.append(tree.pruned(tree.grown((header,), users, frozenset()), room - 1))
+    root = tree.pruned(tree.grown((), units, frozenset()), room)
+    root.children[:0] = fixed
     return root
 
 
-def _divide(share: Share, units: list[Unit], given: frozenset[str], *, is_eager: bool) -> None:
-    counts = Counter(header for unit in units for header in unit.reach.always if header not in given)
-    while True:
-        worth = {
-            header: count for header, count in counts.items() if count >= _users_needed(header, is_eager)
-        }
-        if not worth:
-            share.units = units
-            return
-        pivot = max(sorted(worth), key=lambda header: (_weight(header), worth[header]))
-        core = next((each for each in _WITH_ONE_CORE if pivot.startswith(each)), None)
-        is_first = core and not any(header.startswith(core) for header in given)
-        family = os.fsencode(core) if core and is_first else None
-        users = [unit for unit in units if pivot in unit.reach.always or _may_include(unit, family)]
-        units = list(filterfalse(set(users).__contains__, units))
-        theirs = Counter(header for unit in users for header in unit.reach.always if header not in given)
-        counts -= theirs
-        common = (header for header in users[0].reach.always if theirs[header] == len(users))
-        child = Share(tuple(dict.fromkeys((*common, pivot))))
-        share.children.append(child)
-        _divide(child, users, given.union(child.headers), is_eager=is_eager)
+class _Tree:
+    def __init__(self, headers: Mapping[Unit, Headers], language: str, runs: int) -> None:
+        self._headers, self._language, self._runs = headers, language, runs
+        self._cheapest = cache(self._find_cheapest)
 
+    def grown(self, added: tuple[str, ...], units: list[Unit], earlier: frozenset[str]) -> Share:
+        """A share whose units are split, again and again, by the header whose sharing saves most."""
+        share, given = Share(added), earlier.union(added)
+        counts = self._counts(units, given)
+        while pivot := self._pivot(counts):
+            users = [unit for unit in units if pivot in self._headers[unit]]
+            units = [unit for unit in units if pivot not in self._headers[unit]]
+            theirs = self._counts(users, given)
+            counts -= theirs
+            common = tuple(header for header in self._headers[users[0]] if theirs[header] == len(users))
+            share.children.append(self.grown(common, users, given))
+        share.units = units
+        return share
 
-def _may_include(unit: Unit, prefix: bytes | None) -> bool:
-    return prefix is not None and any(mention.name.startswith(prefix) for mention, _ in unit.reach.outside)
+    def _counts(self, units: Sequence[Unit], given: frozenset[str]) -> Counter[str]:
+        return Counter(header for unit in units for header in self._headers[unit] if header not in given)
 
+    def _pivot(self, counts: Counter[str]) -> str | None:
+        """Heavy headers come first, so that they are precompiled once."""
 
-def _weight(header: str) -> int:
-    return sum(rank for rank, names in enumerate(_TEMPLATE_LIBRARIES, 1) if header.startswith(names))
+        def rank(header: str) -> tuple[int, float]:
+            cost = cost_of(header, self._language)
+            saving = (counts[header] * self._runs - _TO_PRECOMPILE) * cost - _FOR_EACH_FILE_MS
+            return counts[header] if cost >= HEAVY_MS and saving > 0 else 0, saving
 
+        best = max(sorted(counts), key=rank, default=None)
+        return best if best and rank(best)[1] > 0 else None
 
-def _users_needed(header: str, is_eager: bool) -> float:
-    is_library = _LIBRARY.fullmatch(header)
-    is_standard = "." not in header and not header.startswith(
-        ("cstd", "cassert", "cmath", "cstring", "cfloat")
-    )
-    if not (is_library or is_standard):
-        return float("inf")
-    if is_eager:
-        return 1
-    return _FOR_A_LIBRARY_HEADER if is_library else _FOR_A_STANDARD_HEADER
+    def pruned(self, share: Share, room: int) -> Share:
+        """A share with only those below it that pay, in chains of at most `room`."""
+        return self._below(share, (), room, share.headers)[1]
+
+    def _below(
+        self, share: Share, unshared: tuple[str, ...], room: int, added: tuple[str, ...] = ()
+    ) -> tuple[float, Share]:
+        """The cost of a share's units, if `unshared` are the headers that nothing above them precompiles."""
+        cost, kept = self._cost(unshared) * len(share.units) * self._runs, Share(added, [*share.units])
+        for child in share.children:
+            price, below = self._cheapest(child, (*unshared, *child.headers), room)
+            cost += price
+            kept.units += below.units
+            kept.children += below.children
+        return cost, kept
+
+    def _find_cheapest(self, share: Share, unshared: tuple[str, ...], room: int) -> tuple[float, Share]:
+        """The cost and what a share adds to its parent: itself if it is precompiled, else what it holds."""
+        without = self._below(share, unshared, room)
+        if not room:
+            return without
+        cost, precompiled = self._below(share, (), room - 1, unshared)
+        cost += self._cost(unshared) * _TO_PRECOMPILE + _FOR_EACH_FILE_MS
+        return (cost, Share(children=[precompiled])) if cost < without[0] else without
+
+    def _cost(self, headers: Sequence[str]) -> float:
+        return sum(cost_of(header, self._language) for header in headers)

@@ -1,0 +1,74 @@
+"""The choice of precompiled headers."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from astport.analysis.header_costs import certain_headers
+from astport.analysis.precompiled import share_headers
+from astport.analysis.resolver import Mention, Reach
+from astport.analysis.units import Unit
+from astport.frontend.libclang import file_name, inclusions, parse
+from astport.frontend.parse import _flags
+from astport.frontend.requests import Environment
+from astport.model import Span
+from astport.target.behaviour import BEHAVIOUR
+from astport.target.toolkit import wheel_toolkit
+
+NAMES = ["stdio.h", "map", "iostream", "cuda/barrier", "cooperative_groups.h", "thrust/sort.h", "sdk/a.h"]
+
+
+def headers_of(*names, language="cuda", conditional=()):
+    outside = [(Mention(name.encode(), True, Span(0, 0)), None) for name in (*names, *conditional)]
+    return certain_headers(Reach(always=dict.fromkeys(names, frozenset()), outside=outside), language)
+
+
+def chains(share, above=()):
+    """Each unit, with the headers of each precompiled header that it builds on."""
+    yield from ((unit, above) for unit in share.units)
+    for child in share.children:
+        yield from chains(child, (*above, child.headers))
+
+
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(st.lists(st.lists(st.sampled_from(NAMES), unique=True), min_size=1, max_size=60))
+def test_each_unit_gets_a_short_chain_of_headers_that_it_reads_anyway(includes):
+    headers = {Unit(None): headers_of(*names) for names in includes}
+    found = list(chains(share_headers(headers, "cuda", ["sdk/a.h"], project_size=len(headers))))
+    assert len(found) == len(headers) == len(dict(found))
+    for unit, chain in found:
+        shared = [header for layer in chain for header in layer]
+        assert len(chain) <= 3 and len(shared) == len(set(shared)) and set(shared) <= set(headers[unit])
+
+
+def test_libraries_with_one_core_share_it():
+    includes = 3 * [["thrust/sort.h"], ["cooperative_groups.h"], ["cuda/pipeline"]]
+    headers = {Unit(None): headers_of(*names) for names in includes}
+    (core,) = share_headers(headers, "cuda", project_size=len(headers)).children
+    assert "cuda/std/atomic" in core.headers and len(list(core.all_units())) == len(headers)
+
+
+def test_only_a_heavy_core_is_shared_with_a_unit_that_may_not_include_it():
+    found = headers_of(conditional=["iostream", "cooperative_groups.h"])
+    assert "cuda/std/atomic" in found and "string" not in found
+    assert headers_of("math.h", language="c").keys() == {"math.h"}
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize("language", ["host", "cuda"])
+def test_the_listed_headers_include_what_the_table_says(tmp_path, language):
+    toolkit = wheel_toolkit()
+    environment = Environment("cuda" if language == "cuda" else "c++", ("-std=c++17",), toolkit, (), ())
+
+    def read(header):
+        (source := tmp_path / "a.cu").write_text(f"#include <{header}>\n")
+        unit = parse(str(source), _flags(environment, (), str(tmp_path), None), 0, instantiate=False)
+        return {file_name(each) for each, _, _ in inclusions(unit)}
+
+    examples = {"cooperative_groups/*": "cooperative_groups/scan.h", "cub/*": "cub/warp/warp_scan.cuh"}
+    for header, entry in BEHAVIOUR["precompiled"][language].items():
+        header = examples.get(header, header.replace("*", "sort.h"))
+        # The wheels have no libraries, which the catalog stands in for.
+        paths = read(header) if "includes" in entry else ()
+        for name in entry["includes"] if paths else ():
+            assert any(path.endswith(f"/{name}") for path in paths), (header, name)
