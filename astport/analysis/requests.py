@@ -139,9 +139,8 @@ class Requests:
     def request(self, unit: Unit, environment: Environment) -> UnitRequest:
         readable = (path for path in unit.reach.files if self._session.snapshot.read(path) is not None)
         scans = {path: self._scans[path] for path in readable}
-        macros = Macros(
-            definition for scan in scans.values() for each in scan.macros.values() for definition in each
-        )
+        definitions = tuple(one for scan in scans.values() for each in scan.macros.values() for one in each)
+        macros = Macros(definitions)
         with_sites = {name for scan in scans.values() for name in scan.names_with_sites}
         aliases = Macros(each for scan in scans.values() for each in scan.aliases)
         with_sites |= aliases.holding(*with_sites)
@@ -166,6 +165,7 @@ class Requests:
             aliases=frozenset(filter(macros.callee, macros.by_name)),
             spaces=dict(spaces),
             shares_nodes=self._session.short_cuts,
+            macros=definitions if self._instantiates(unit) else (),
         )
 
     def _read_file_text(self, path: str, macros: frozenset[bytes]) -> FileText:

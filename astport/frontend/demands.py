@@ -11,6 +11,7 @@ from astport.frontend.libclang import (
     Cursor,
     Id,
     Kind,
+    below,
     children,
     cindex,
     evaluate,
@@ -21,7 +22,7 @@ from astport.frontend.libclang import (
     variable_initialiser,
 )
 from astport.frontend.places import Anchor, Places
-from astport.frontend.values import Values, is_statement, offset_of, operand_of
+from astport.frontend.values import STATEMENTS, Values, is_statement, offset_of, operand_of
 from astport.model import Span
 from astport.target.behaviour import BEHAVIOUR
 from astport.tree.demands import LAUNCH, Demand
@@ -30,7 +31,7 @@ from astport.tree.nodes import GLOBAL, Context
 DEMANDING_CALLS = BEHAVIOUR["limits"]["calls"]
 # Less than this adds up to no limit: CUDA allows 48 KiB of static shared memory, and blocks of 1024.
 _MUCH_MEMORY, _MANY_BLOCKS = 16 << 10, 1 << 22
-_NAMES = ids(Kind.DECL_REF_EXPR, Kind.MEMBER_REF_EXPR, Kind.CALL_EXPR)
+_NAMES_AND_STATEMENTS = ids(Kind.DECL_REF_EXPR, Kind.MEMBER_REF_EXPR, Kind.CALL_EXPR) | STATEMENTS
 _MAY_BE_LARGE = ids(cindex.TypeKind.CONSTANTARRAY, cindex.TypeKind.RECORD)
 
 
@@ -55,9 +56,12 @@ class Demands:
         self._has_large_variables = False
         self._footprints: dict[int, Footprint] = {}
 
-    def note_function(self, function: Cursor, body: Cursor, context: Context) -> None:
-        """Keeps a device function for `of_functions`, if it is a kernel or has large variables."""
-        own = _footprint(body, None)
+    def note_function(self, function: Cursor, body: Cursor, context: Context, size: int) -> None:
+        """Keeps a device function for `of_functions`, if it is a kernel or has large variables.
+
+        `size` is the sum over all its variables, whether or not they live at once.
+        """
+        own = _footprint(body, None) if size >= _MUCH_MEMORY else _NOTHING
         is_large = max(_total(own.stack), _total(list(own.shared.values()))) >= _MUCH_MEMORY
         self._has_large_variables |= is_large
         if is_large or GLOBAL in context.spaces:
@@ -145,27 +149,25 @@ class Demands:
         target = referenced(name)
         if target._kind_id in FUNCTIONS:
             return self._with_callees(target)
-        declared = _declared(target)
+        declared = _declared(target) if lib.clang_Cursor_hasAttrs(target) else None
         return Footprint([], declared.shared) if declared else _NOTHING
 
 
 def _footprint(cursor: Cursor, callees: Demands | None) -> Footprint:
     """A scope's variables live together, and its inner scopes and calls take turns with the rest."""
     own, inner, shared = list[Storage](), list[Storage](), dict[int, Storage]()
-    for child in children(cursor):
-        parts = []
+    for child in below(cursor, _NAMES_AND_STATEMENTS, STATEMENTS) if callees else children(cursor):
         if child._kind_id == Id.DECL_STMT:
             for declared in filter(None, map(_declared, children(child))):
                 own += declared.stack
                 shared |= declared.shared
-        if callees or (is_statement(child) and child._kind_id != Id.DECL_STMT):
-            parts.append(_footprint(child, callees))
-        if callees and child._kind_id in _NAMES:
-            parts.append(callees.of_name(child))
-        for part in parts:
-            if part is not _NOTHING:
-                inner = max(inner, part.stack, key=_total)
-                shared |= part.shared
+        if is_statement(child):
+            part = _footprint(child, callees) if callees or child._kind_id != Id.DECL_STMT else _NOTHING
+        else:
+            part = callees.of_name(child) if callees else _NOTHING
+        if part is not _NOTHING:
+            inner = max(inner, part.stack, key=_total)
+            shared |= part.shared
     return Footprint(own + inner, shared) if own or inner or shared else _NOTHING
 
 
@@ -182,6 +184,14 @@ def _declared(variable: Cursor) -> Footprint | None:
     # The compiler puts a table of constants in the GPU's memory.
     is_static = variable.storage_class != cindex.StorageClass.NONE or kind.is_const_qualified()
     return Footprint([] if is_static else [storage], {})
+
+
+def size_of(cursor: Cursor) -> int:
+    """The bytes of stack and shared memory that a variable takes, or those that a statement declares."""
+    if cursor._kind_id == Id.DECL_STMT:
+        return sum(map(size_of, children(cursor)))
+    found = _footprint(cursor, None) if is_statement(cursor) else _declared(cursor)
+    return _total([*found.stack, *found.shared.values()]) if found else 0
 
 
 def _total(variables: Sequence[Storage]) -> int:

@@ -7,6 +7,7 @@ and of other code only the declarations and statements that hold a site.
 from __future__ import annotations
 
 from astport.frontend.declarations import FUNCTIONS, RECORDS, TEMPLATES, is_specialisation, spaces_among
+from astport.frontend.demands import size_of
 from astport.frontend.libclang import Cursor, Id, children, lib, spelling
 from astport.frontend.reader import Reader
 from astport.model import Span
@@ -26,6 +27,7 @@ class Entry(Reader):
         elif cursor._kind_id in RECORDS and self._request.walked_whole:
             self._types.of(cursor)  # so that its layout is read, though this unit may not use it
         self._declared(cursor)
+        self._repeats.declare(cursor)
         for child in children(cursor):
             if self._places.enter(child):
                 path = self._places.file.path
@@ -78,8 +80,12 @@ class Entry(Reader):
 
     def _statement_node(self, cursor: Cursor) -> Node:
         self._statement = cursor
-        node = self._node(cursor) if self._is_entered(cursor) else None
-        return node or Block(Span(0, 0), 0, self._context)
+        if self._is_entered(cursor):
+            return self._node(cursor) or Block(Span(0, 0), 0, self._context)
+        self._repeats.pass_over(cursor)
+        if self._context.on_device:
+            self._repeats.declared_bytes += size_of(cursor)
+        return Block(Span(0, 0), 0, self._context)
 
     def _enter_called(self) -> None:
         """Walks the functions that were put off, and that this unit's code turned out to call."""

@@ -261,6 +261,7 @@ class Expressions(Reader):
         return self._list_at(anchor, node)
 
     def _list_demand(self, name: str, call: Cursor, arguments: list[Cursor]) -> None:
+        self._repeats.spoil()  # the values come from all over the function
         for anchor, demand in self._demands.of_call(name, call, arguments, self._caller, self._context):
             self._list_at(anchor, demand)
 

@@ -86,7 +86,7 @@ Kind = cindex.CursorKind
 # Each kind's number, as a cursor's `_kind_id` has it. An enumeration's `value` is slow to read.
 Id = SimpleNamespace(**{kind.name: kind.value for kind in Kind})
 _EXPRESSIONS = range(Id.UNEXPOSED_EXPR, Id.UNEXPOSED_STMT)
-_CONTINUE = 1  # CXChildVisitResult
+_CONTINUE, _RECURSE = 1, 2  # CXChildVisitResult
 
 
 class _RangeList(Structure):
@@ -254,13 +254,24 @@ def children(cursor: Cursor) -> list[Cursor]:
     return _collected
 
 
-def below(cursor: Cursor, kinds: Collection[int]) -> Iterator[Cursor]:
-    """The descendants of these kinds."""
-    pending = children(cursor)
-    while pending:
-        if (each := pending.pop())._kind_id in kinds:
-            yield each
-        pending += children(each)
+_sought: tuple[Collection[int], Collection[int]] = (), ()
+
+
+def _seek(descendant: Cursor) -> int:
+    if (kind := descendant._kind_id) in _sought[0]:
+        _collected.append(descendant)
+    return _CONTINUE if kind in _sought[1] else _RECURSE
+
+
+_seeker = _ChildVisitor(_seek)
+
+
+def below(cursor: Cursor, kinds: Collection[int], closed: Collection[int] = ()) -> list[Cursor]:
+    """The descendants of these kinds, but for those inside a descendant of a `closed` kind."""
+    global _collected, _sought
+    _collected, _sought = [], (kinds, closed)
+    _visit_children(cursor, _seeker, None)
+    return _collected
 
 
 def extent_of(cursor: Cursor) -> int:

@@ -67,6 +67,11 @@ class Places:
         end_file, end = self.locate(WRITTEN, lib.clang_getRangeEnd(extent))
         return Span(start, max(start, end) if end_file is file else start) if file is self.file else NOWHERE
 
+    def plain_text(self, extent: Any) -> bytes | None:
+        """An extent's text. None unless both its ends are in the current file, and outside macros."""
+        start, end, base = extent.begin_int_data, extent.end_int_data, self._base
+        return self.file.text[start - base : end - base] if base <= start <= end <= self._limit else None
+
     def value_anchor(self, location: Any) -> Anchor:
         """Where a value starts. If a macro's body starts with it, that is at the macro's use."""
         file, offset = self.locate(SPELLED, location)

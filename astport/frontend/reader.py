@@ -11,8 +11,10 @@ from astport.frontend.demands import Demands
 from astport.frontend.handles import Given, passed_on
 from astport.frontend.libclang import WRITTEN, Cursor, Id, Kind, children, ids, overloads, referenced
 from astport.frontend.places import Anchor, Places, word_at
+from astport.frontend.repeats import Repeats
 from astport.frontend.requests import UnitRequest, Watch
 from astport.model import Span
+from astport.text.macros import Macros
 from astport.tree.nodes import (
     Aside,
     Block,
@@ -49,6 +51,7 @@ class Reader:
         self._declarations, self._types = declarations, declarations.types
         self._places = Places(declarations)
         self._demands = Demands(self._places)
+        self._repeats = Repeats(declarations, self._places, Macros(request.macros))
         self._request, self._watch = request, watch
         self._context = Context()
         self._enters_all = False

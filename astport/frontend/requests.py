@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol
 from astport.model import Edit
 from astport.model.stamps import Stamp
 from astport.target.toolkit import Toolkit
+from astport.text.macros import Definition
 from astport.tree.nodes import ClangError, Function, Node
 
 
@@ -54,7 +55,8 @@ class UnitRequest(NamedTuple):
     repeated: frozenset[str]  # the headers that another unit walks in the same configuration
     aliases: frozenset[bytes]  # the macros that are only another name for a function
     spaces: dict[bytes, frozenset[str]]  # the words and macros that give an execution space
-    shares_nodes: bool  # the equal nodes of instantiations are kept once
+    shares_nodes: bool  # the equal statements of instantiations are read and kept once
+    macros: tuple[Definition, ...]  # the project's, if it instantiates templates
 
 
 class ParsedFile(NamedTuple):

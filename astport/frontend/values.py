@@ -28,7 +28,7 @@ from astport.tree.nodes import FOLDED
 Fields = tuple[str, ...]
 _DEEPEST = 24
 _SIDES = ("x", "y", "z")
-_STATEMENTS = range(Id.UNEXPOSED_STMT, Id.TRANSLATION_UNIT)
+STATEMENTS = frozenset(range(Id.UNEXPOSED_STMT, Id.TRANSLATION_UNIT))
 _OPERATORS = ids(Kind.BINARY_OPERATOR, Kind.COMPOUND_ASSIGNMENT_OPERATOR)
 _WRAPPERS = ids(
     Kind.UNEXPOSED_EXPR, Kind.PAREN_EXPR, Kind.CSTYLE_CAST_EXPR, Kind.CXX_FUNCTIONAL_CAST_EXPR,
@@ -129,7 +129,7 @@ def operand_of(cursor: Cursor) -> Cursor | None:
 
 def is_statement(cursor: Cursor) -> bool:
     """Whether it is one by its kind, as an expression with a semicolon is not."""
-    return cursor._kind_id in _STATEMENTS
+    return cursor._kind_id in STATEMENTS
 
 
 def statements_in(cursor: Cursor) -> Iterator[tuple[Cursor, Cursor]]:

@@ -12,6 +12,7 @@ from astport.frontend.declarations import (
     is_specialisation,
     spaces_among,
 )
+from astport.frontend.demands import size_of
 from astport.frontend.entry import Entry
 from astport.frontend.expressions import Expressions
 from astport.frontend.handles import deduce_from, given_to_class, is_element
@@ -73,10 +74,12 @@ class Walk(Entry, Expressions):
         self._builders.clear()  # so that no cycle keeps the parse in memory
 
     def _block(self, cursor: Cursor) -> Node:
-        statements = (
-            each for each in map(self._statement_node, children(cursor)) if each.span.end or each.children
-        )
+        read = self._statement_node if self._repeats.meanings is None else self._repeated_statement
+        statements = [each for each in map(read, children(cursor)) if each.span.end or each.children]
         return self._make(Block, cursor, tuple(statements))
+
+    def _repeated_statement(self, cursor: Cursor) -> Node:
+        return self._repeats.once(cursor, (id(self._context), self._enters_all), self._statement_node)
 
     def _branch(self, cursor: Cursor) -> Node:
         cursors = children(cursor)
@@ -92,6 +95,7 @@ class Walk(Entry, Expressions):
         parts = tuple(map(self._statement_node, cursors[:-1]))
         if self._request.walked_whole and cursor._kind_id == Id.CXX_FOR_RANGE_STMT and len(parts) > 1:
             deduce_from(parts[-1], cursors[-3], self._declarations)
+            self._repeats.declare(cursors[-3])
         parts += (self._statement_node(cursors[-1]),)
         body = parts[0 if cursor._kind_id == Id.DO_STMT else -1]
         clauses = [
@@ -115,6 +119,7 @@ class Walk(Entry, Expressions):
 
     def _other_declaration(self, cursor: Cursor) -> None:
         self._declared(cursor)
+        self._repeats.declare(cursor)
         self._list_asides(self._parts(cursor))
 
     def _asm(self, cursor: Cursor) -> Node:
@@ -131,6 +136,9 @@ class Walk(Entry, Expressions):
             self._other_declaration(cursor)
             return None
         self._declared(cursor)
+        self._repeats.declare(cursor)
+        if self._context.on_device:
+            self._repeats.declared_bytes += size_of(cursor)
         if declaration.is_shared and not declaration.type.is_dependent:
             self.destroys_on_host |= has_host_destructor(cursor.type, self._declarations)
         cursors = children(cursor)
@@ -148,6 +156,9 @@ class Walk(Entry, Expressions):
             self._list_handles(given_to_class(cursor, declaration.type, self._declarations))
             if value and is_element(value[0]):
                 deduce_from(value[0], cursor, self._declarations)
+            if self._declarations.describe(cursor) is not declaration:
+                self._repeats.declare(cursor)
+                self._repeats.spoil()
         anchor = self._places.anchor(cursor)
         span, kind = self._places.span(cursor), declaration.type
         node = Variable(
@@ -157,11 +168,17 @@ class Walk(Entry, Expressions):
 
     def _function(self, cursor: Cursor) -> Node:
         cursors, span = children(cursor), self._places.span(cursor)
+        context = self._declarations.values.kept(self._context_of(cursor, cursors, span))
+        if not (context.is_instantiation and self._request.shares_nodes):
+            return self._read_function(cursor, cursors, span, context)
+        with self._repeats.inside(cursor):
+            return self._read_function(cursor, cursors, span, context)
+
+    def _read_function(self, cursor: Cursor, cursors: list[Cursor], span: Span, context: Context) -> Node:
         is_lambda = cursor._kind_id == Id.LAMBDA_EXPR
         outer = self._context, self._enters_all, self._caller
         self._declared(cursor)
-        context = self._context_of(cursor, cursors, span)
-        self._context = context = self._declarations.values.kept(context)
+        self._context, bytes_before = context, self._repeats.declared_bytes
         if not is_lambda:
             self._caller = cursor
         if context.is_instantiation:
@@ -178,7 +195,8 @@ class Walk(Entry, Expressions):
             if child._kind_id in _BODIES:
                 body = node
                 if context.on_device and not is_lambda:
-                    self._demands.note_function(cursor, child, context)
+                    size = self._repeats.declared_bytes - bytes_before
+                    self._demands.note_function(cursor, child, context, size)
             elif isinstance(node, Variable) and child._kind_id == Id.PARM_DECL:
                 parameters.append(node)
             elif node and member:

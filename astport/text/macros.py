@@ -43,6 +43,10 @@ class Macros:
         for definition in definitions:
             self.by_name.setdefault(definition.name, []).append(definition)
 
+    def words_of(self, name: bytes) -> Iterator[bytes]:
+        """The words in the bodies of a macro's definitions. There are none for any other name."""
+        return (word for each in self.by_name.get(name, ()) for word in each.body)
+
     def takes_arguments(self, name: bytes) -> bool:
         return any(each.parameters is not None for each in self.by_name[name])
 
