@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,19 +30,26 @@ class Lookups(NamedTuple):
 
 
 def look_up(
-    folders: Iterable[str], names: Collection[str], listing: Callable[[str], frozenset[str]]
+    folders: Iterable[str], names: Iterable[str], listing: Callable[[str], frozenset[str]]
 ) -> Lookups:
-    folders = frozenset(folders if names else ())
-    by_start: dict[str, list[str]] = {}
+    names = frozenset(names)
+    folders, found = frozenset(folders if names else ()), set[str]()
+    for subfolder, files in _by_subfolder(names).items():
+        first = subfolder.partition("/")[0]
+        for place in (f"{each}/{subfolder}" for each in folders if not first or first in listing(each)):
+            # A name with no suffix may be a folder's, as `random` is.
+            paths = ((place + name, "." in name) for name in files & listing(place))
+            found.update(path for path, has_suffix in paths if has_suffix or os.path.isfile(path))
+    return Lookups(folders, names, frozenset(found))
+
+
+@lru_cache(16)  # most units of a run seek the same names
+def _by_subfolder(names: frozenset[str]) -> dict[str, set[str]]:
+    found = defaultdict(set)
     for name in names:
-        by_start.setdefault(name.partition("/")[0], []).append(name)
-    places = (
-        f"{folder}/{name}"
-        for folder in folders
-        for start in listing(folder).intersection(by_start)
-        for name in by_start[start]
-    )
-    return Lookups(folders, frozenset(names), frozenset(filter(os.path.isfile, places)))
+        subfolder, slash, file = name.rpartition("/")
+        found[subfolder + slash].add(file)
+    return found
 
 
 def listing(folder: str) -> frozenset[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -29,6 +30,7 @@ from astport.target.behaviour import HALVES, VECTORS
 from astport.target.toolkit import Toolkit
 from astport.tree.nodes import ErrorKind, NameUse, Origin, Role
 
+_listing = cache(listing)  # in a worker, which lives for one run
 _WATCHED_TYPES = frozenset((*HALVES, *VECTORS, "dim3"))
 
 
@@ -50,19 +52,14 @@ def precompile_headers(
         header = precompile(environment, headers, base, stand_ins, session.cache)
     except NoParse as error:
         return str(error)
-    return SharedHeader(
-        header, _lookups(environment, (*environment.installed_folders, *SYSTEM_FOLDERS), header.stamps)
-    )
+    names = _sought(environment, header.stamps[len(base.stamps) if base else 0 :], base)
+    lookups = look_up((*environment.installed_folders, *SYSTEM_FOLDERS), names, _listing)
+    return SharedHeader(header._replace(sought=names), lookups)
 
 
-def _lookups(environment: Environment, folders: Sequence[str], stamps: Sequence[Stamp]) -> Lookups:
+def _sought(environment: Environment, stamps: Sequence[Stamp], base: Precompiled | None) -> frozenset[str]:
     names = sought_by_libraries((path for path, _, _ in stamps), environment.toolkit.folders)
-    return look_up(folders, names, listing)
-
-
-def _is_shadowed(base: Precompiled, environment: Environment, own_folders: Sequence[str]) -> bool:
-    """Whether the unit's own folders have a header that the precompiled ones sought without them."""
-    return bool(own_folders and _lookups(environment, own_folders, base.stamps).found)
+    return names | base.sought if base else names
 
 
 def analyse(
@@ -77,7 +74,8 @@ def analyse(
     # Precompiled headers come before the project's own text. If that order causes errors, do without.
     environment = request.environment
     own_folders = [folder for flag, folder in pairwise(request.flags) if flag in ("-I", "-iquote")]
-    is_shadowed = base and base.headers and _is_shadowed(base, environment, own_folders)
+    # The unit's own folders may have a header that the precompiled ones sought without them.
+    is_shadowed = base and base.headers and look_up(own_folders, base.sought, _listing).found
     attempts = [prelude] if is_shadowed else list(dict.fromkeys((base, prelude)))
     for attempt in attempts:
         try:
@@ -90,8 +88,8 @@ def analyse(
             continue
         if not any(error.kind is ErrorKind.CLASH for error in found.errors):
             break
-    stamps = (*found.stamps, *(base.stamps if base else ()))
-    lookups = _lookups(environment, (*own_folders, *environment.installed_folders, *SYSTEM_FOLDERS), stamps)
+    folders = (*own_folders, *environment.installed_folders, *SYSTEM_FOLDERS)
+    lookups = look_up(folders, _sought(environment, found.stamps, base), _listing)
     analysis = _analysis(found, environment.toolkit, attempt, session)
     is_in_doubt = environment.language != "cuda" and bool(found.errors)
     return analysis._replace(lookups=lookups, suits_gcc=is_in_doubt and suits_gcc(request, stand_ins))

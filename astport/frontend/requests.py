@@ -27,6 +27,7 @@ class Precompiled(NamedTuple):
     headers: tuple[str, ...]  # as units include them; none for the prelude alone
     stamps: tuple[Stamp, ...]  # the headers in it, and in those that it is built on
     tested_macros: frozenset[bytes]  # defining one of these earlier could change its meaning
+    sought: frozenset[str] = frozenset()  # the names that its headers leave to the include path
 
 
 class FileText(NamedTuple):
