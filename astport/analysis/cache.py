@@ -48,6 +48,7 @@ class Cache:
     def __init__(self, folder: str) -> None:
         self.folder = folder
         self.has_grown = False
+        self._deposited: set[str] = set()
 
     def path(self, name: str) -> str:
         return f"{self.folder}/{name}"
@@ -74,7 +75,9 @@ class Cache:
         """The key of a value that the run cannot do without. Equal values get one key."""
         data = pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
         key = digest(data)
-        self.write(key, _checksum(key, data) + data)
+        if key not in self._deposited:  # many units give a header the same nodes
+            self.write(key, _checksum(key, data) + data)
+            self._deposited.add(key)
         return key
 
     def withdraw(self, key: str) -> Any:

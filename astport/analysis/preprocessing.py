@@ -10,7 +10,7 @@ import os
 import re
 from collections import ChainMap, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from astport.analysis.scan import Scan
@@ -99,7 +99,7 @@ class Preprocessing:
         ways: list[Callable[[], None]] = []
         winner: Arm | None = None
         for arm in choice.arms:
-            value = 0 if winner else value_of([*self._expanded(path, arm.condition, 0)], {})
+            value = 0 if winner else _value_of((*self._expanded(path, arm.condition, 0),))
             if value == 0:
                 switch = f"{arm.spelling} of {winner.spelling}" if winner else arm.spelling
                 self.switches.setdefault((path, arm.body.start), switch)
@@ -107,12 +107,14 @@ class Preprocessing:
             self.taken.add((path, arm.body.start))
             ways.append(partial(self._follow, path, arm.steps))
             winner = arm if value else None
-        self._one_of(ways if winner else [*ways, lambda: None])
+        if any(arm.steps for arm in choice.arms):
+            self._one_of(ways if winner else [*ways, lambda: None])
 
     def _one_of(self, ways: Sequence[Callable[[], None]]) -> None:
         """Follows each way from the same macros, and keeps what they agree on."""
-        if len(ways) == 1:
-            ways[0]()
+        if len(ways) <= 1:
+            for way in ways:
+                way()
             return
         before, outcomes = self._macros, []
         for way in ways:
@@ -157,6 +159,11 @@ class Preprocessing:
                 yield from UNKNOWN
             else:
                 yield from self._expanded(path, body, depth + 1)
+
+
+@lru_cache(1 << 12)
+def _value_of(condition: tuple[bytes, ...]) -> int | None:
+    return value_of([*condition], {})
 
 
 def _given(flag: str) -> tuple[bytes, Body]:

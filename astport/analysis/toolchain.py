@@ -24,6 +24,7 @@ from astport.target.catalog.spelling import is_rocm_name
 _PLATFORMS, _ROCM = BEHAVIOUR["platforms"], BEHAVIOUR["rocm"]
 _OF_THE_PORT = re.compile(f"{_PLATFORMS['amd-switch']}|{_PLATFORMS['amd-predefined']}|ASTPORT_\\w+")
 _PREDEFINED = re.compile(_PLATFORMS["predefined"])
+_OF_OTHER_SYSTEMS = frozenset(map(str.encode, _PLATFORMS["other-systems"]))
 _DEFINITION = re.compile(rb"define[ \t]+(\w+)")
 _COMPILER_FOLDERS = (
     "/usr/include/c++/*",
@@ -43,11 +44,7 @@ class Toolchain:
         """`may_be_installed` tells whether a header from outside the project may define a macro."""
 
         def is_undefined(name: bytes) -> bool:
-            if display(name) in _PLATFORMS["other-systems"]:
-                return True
-            return not (
-                _PREDEFINED.fullmatch(display(name)) or name in header_words() or may_be_installed(name)
-            )
+            return name in _OF_OTHER_SYSTEMS or not (_is_the_compilers(name) or may_be_installed(name))
 
         def lacks_header(includer: str, name: str) -> bool:
             folders = (os.path.dirname(includer), *(str(each.path) for each in unit.command.include_dirs))
@@ -109,6 +106,12 @@ class Toolchain:
     def _system_folders(self) -> list[str]:
         of_compilers = (folder for pattern in _COMPILER_FOLDERS for folder in sorted(glob(pattern)))
         return [*of_compilers, *SYSTEM_FOLDERS, *self._session.profile.header_folders]
+
+
+@cache
+def _is_the_compilers(name: bytes) -> bool:
+    """Whether the compiler, or one of its own headers or ROCm's, may define a macro."""
+    return bool(_PREDEFINED.fullmatch(display(name))) or name in header_words()
 
 
 def _defined_in(header: str) -> list[bytes]:

@@ -15,7 +15,7 @@ import zlib
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import partial
-from itertools import chain, pairwise
+from itertools import chain, compress, count, pairwise, repeat
 from typing import Any, NamedTuple
 
 from astport.model.errors import InputError
@@ -175,7 +175,8 @@ def is_as_written(record: bytes) -> bool:
 def _blocks(rows: list[Any]) -> Iterator[tuple[dict[str, Any], Entry]]:
     """Each output's head and entry. A merge may leave rows after a block's end, with that end once more."""
     blocks: dict[str, tuple[dict[str, Any], list[Any]]] = {}
-    marks = [at for at, row in enumerate(rows) if type(row) is dict and "command" not in row]
+    objects = compress(count(), map(isinstance, rows, repeat(dict)))
+    marks = [at for at in objects if "command" not in rows[at]]
     for start, end in pairwise(marks):
         if "output" in (head := rows[start]):
             blocks[_inside(head["output"])] = head, rows[start + 1 : end]
@@ -184,7 +185,8 @@ def _blocks(rows: list[Any]) -> Iterator[tuple[dict[str, Any], Entry]]:
     for name, (head, body) in blocks.items():
         salt = _salt(name)
         lines = [row ^ salt if type(row) is int else _hunk(row) for row in body if type(row) is not dict]
-        commands = (json.dumps(row["command"]) for row in body if type(row) is dict)
+        objects_too = body if len(lines) < len(body) else ()
+        commands = (json.dumps(row["command"]) for row in objects_too if type(row) is dict)
         yield head, Entry(_source(head), tuple(lines), tuple(dict.fromkeys(commands)))
 
 
@@ -246,18 +248,16 @@ def _text(blocks: Iterable[Iterable[str]]) -> bytes:
     return b"%s\n%s]}\n" % (_HEAD, rows.encode())
 
 
-def _rows(name: str, entry: Entry, **more: object) -> Iterator[str]:
+def _rows(name: str, entry: Entry, **more: object) -> list[str]:
     salt = _salt(name)
-    yield json.dumps({"output": name, "source": entry.source, **more})
-    for line in entry.lines:
-        if isinstance(line, int):
-            yield str(line ^ salt)
-        else:
-            yield json.dumps(
-                [salt, *([*(text.decode("latin-1") for text in step[:3]), step.rank] for step in line)]
-            )
-    yield from (f'{{"command": {command}}}' for command in entry.commands)
-    yield json.dumps({"end": name})
+    head = json.dumps({"output": name, "source": entry.source, **more})
+    lines = [str(line ^ salt) if isinstance(line, int) else _hunk_row(line, salt) for line in entry.lines]
+    commands = [f'{{"command": {command}}}' for command in entry.commands]
+    return [head, *lines, *commands, json.dumps({"end": name})]
+
+
+def _hunk_row(hunk: Hunk, salt: int) -> str:
+    return json.dumps([salt, *([*(text.decode("latin-1") for text in step[:3]), step.rank] for step in hunk)])
 
 
 def written_copies(folder: str) -> list[str]:

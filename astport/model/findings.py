@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from codecs import BOM_UTF8
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
@@ -44,4 +45,4 @@ class Usage(NamedTuple):
 
 def display(text: bytes) -> str:
     """Source bytes as text for people. Never written back to a source."""
-    return text.decode("utf-8-sig", "replace")
+    return text.removeprefix(BOM_UTF8).decode(errors="replace")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Sequence
+from itertools import repeat
 from typing import Any
 
 from astport.launcher.compiling import OLD_STANDARDS
@@ -51,4 +52,4 @@ def clang_of(release: str) -> int:
 
 
 def _has_any(headers: Collection[str], beginnings: Sequence[str]) -> bool:
-    return any(header.startswith(tuple(beginnings)) for header in headers)
+    return any(map(str.startswith, headers, repeat(tuple(beginnings))))

@@ -13,11 +13,13 @@ from astport.model import Edit, Span
 
 BOM = b"\xef\xbb\xbf"
 SPLICE = rb"\\[ \t]*(?:\r\n|\r|\n)"
-COMMENT = rb"//(?:[^\\\r\n]++|" + SPLICE + rb"|\\)*+|/\*(?s:.*?)(?:\*/|\Z)"
-_TRIVIA = rb"(?:\s++|" + COMMENT + rb"|" + SPLICE + rb"|\A" + BOM + rb")*+"
+COMMENT = rb"//(?:[^\\\r\n]++|" + SPLICE + rb"|\\)*+|/\*[^*]*+(?:\*(?!/)[^*]*+)*+(?:\*/)?"
+_TRIVIA = rb"\s*+(?:(?:" + COMMENT + rb"|" + SPLICE + rb"|" + BOM + rb"(?<=\A...))\s*+)*+"
 # `<` and `>` always stand alone, as `>>` may close two templates and chevrons may be spaced.
+# The first line is only a quick way for plain names.
 _TOKEN = rb"""
-    [(),;{}\[\]]
+    [A-Za-z_][\w$\x80-\xff]*+(?!["'\\])
+  | [(),;{}\[\]]
   | (?:u8|[uUL])?R"(?P<delimiter>[^\s()\\]{0,16})\((?s:.*?)\)(?P=delimiter)"
   | (?:u8|[uUL])?(?:"(?:[^"\\\r\n]++|\\\r\n|\\(?s:.))*+"|'(?:[^'\\\r\n]++|\\.)*+')
   | [A-Za-z_$\x80-\xff][\w$\x80-\xff]*+(?:\\\r?\n[\w$\x80-\xff]++)*+

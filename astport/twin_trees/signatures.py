@@ -47,6 +47,7 @@ class Signatures:
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
         self._hip_name = cache(self._find_hip_name)
+        self._spelled, self._parameter = cache(self._spell), cache(self._spell_parameter)
 
     def of(self, function: Function) -> Signature:
         spaces = function.context.spaces
@@ -83,14 +84,14 @@ class Signatures:
             kind = kind.inner
         return not (kind.is_number or kind.name in VECTORS or self._catalog.has(kind.name))
 
-    def _parameter(self, kind: Type) -> str:
+    def _spell_parameter(self, kind: Type) -> str:
         """An array is a pointer, and only the function's own body sees a `const` at the top."""
         is_array = kind.kind is TypeKind.ARRAY
         return self._spelled(
             kind._replace(kind=TypeKind.POINTER if is_array else kind.kind, is_const=False, size=0)
         )
 
-    def _spelled(self, kind: Type) -> str:
+    def _spell(self, kind: Type) -> str:
         """A template's parameter goes by its position, so that renaming one is no drift."""
         name = BEHAVIOUR["types"]["aliases"].get(kind.name, kind.name)
         name = f"{kind.kind.name}{kind.size or ''}" if kind.inner else self._translated(name)

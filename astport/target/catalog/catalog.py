@@ -30,6 +30,7 @@ class Catalog:
         self._libraries = libraries
         self._overlays = overlays
         self._tables = [*libraries, *overlays]
+        self._of_compat = {table for table in overlays if table.path.is_relative_to(_COMPAT)}
         self._symbols: dict[str, Symbol | None] = {}
 
     @classmethod
@@ -157,7 +158,7 @@ class Catalog:
         row: Row = {}
         for table in tables:
             row = {column: row[column] for column in _CUDA_COLUMNS if column in row} | table.row(name)
-            if table.path.is_relative_to(_COMPAT):
+            if table in self._of_compat:
                 row |= {"status": Status.COMPAT, "compat": f"{table.path.parent.name}/{table.path.stem}.h"}
         return self._resolve(row, library=self._library_of(name, tables[0]))
 
@@ -167,7 +168,7 @@ class Catalog:
         scope = self._lookup(name.rpartition("::")[0]) if "::" in name else None
         if scope:
             return scope.library
-        return "device" if first.path.is_relative_to(_COMPAT) else "user"
+        return "device" if first in self._of_compat else "user"
 
     def _resolve(self, row: Row, library: str) -> Symbol:
         name = row["name"]
