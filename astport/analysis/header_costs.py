@@ -34,10 +34,17 @@ def cost_of(header: str, language: str) -> int:
     return _entry(header, language).ms
 
 
-def certain_headers(reach: Reach, language: str) -> Headers:
-    """The installed headers that a unit reads whatever its flags, each after those that it includes."""
+def has_costly_conditions(reach: Reach, language: str) -> bool:
+    """Whether a unit includes under a condition a header that may be worth precompiling."""
+    names = {os.fsdecode(mention.name) for mention, _ in reach.outside} - reach.always.keys()
+    costs = (cost_of(each, language) for name in names for each in _with_included(name, language))
+    return any(cost >= _DATA["defaults"]["standard"] for cost in costs)
+
+
+def headers_to_share(included: Headers, reach: Reach, language: str) -> Headers:
+    """The installed headers that a unit is sure to include, each after those that it leads to."""
     found: Headers = {}
-    for header, earlier in reach.always.items():
+    for header, earlier in included.items():
         for each in _with_included(header, language):
             found.setdefault(each, earlier)
     # The core of a template library is too heavy to parse for each unit that may include it.

@@ -11,7 +11,7 @@ from functools import cache, partial
 from itertools import chain
 from pathlib import Path
 
-from astport.analysis.header_costs import Headers, certain_headers, cost_of
+from astport.analysis.header_costs import Headers, cost_of, has_costly_conditions, headers_to_share
 from astport.analysis.lookups import (
     SYSTEM_FOLDERS,
     possible_names,
@@ -44,17 +44,18 @@ class Parser:
         self._scans = scans
         self._requests = Requests(session, resolver, scans, units)
         self._toolchain = Toolchain(session, scans)
+        self._keys: dict[Unit, str] = {}
         self._stale: dict[Unit, str] = {}
         self._results: dict[Unit, Analysis] = {}
         self._step: Callable[[], None] = lambda: None
         self._shared_stamps_hold = cache(self._check_shared_stamps)
-        self._headers = cache(lambda unit: certain_headers(unit.reach, unit.command.language))
+        self._headers = cache(self._headers_to_share)
 
     def parse(self, units: Sequence[Unit]) -> list[Unit]:
         """The units with what their parses gave."""
         wanted = [unit for unit in units if self._needs_parse(unit)]
         self._requests.divide_headers(wanted)
-        keys = {unit: self._key(unit) for unit in wanted}
+        keys = self._keys = {unit: self._key(unit) for unit in wanted}
         new = {unit: key for unit, key in keys.items() if not self._session.cache.touch(key)}
         self._submit(new, wanted)
         # The others are checked while the workers parse.
@@ -79,6 +80,16 @@ class Parser:
             root = share_headers(headers, environment.language, heavy, project_size=self._project_size)
             self._start(environment, root, ())
         self._session.pool.start()
+
+    def _headers_to_share(self, unit: Unit) -> Headers:
+        reach, language, store = unit.reach, unit.command.language, self._session.cache
+        included: Headers | None = {}
+        if has_costly_conditions(reach, language):
+            key = key_of("headers", self._keys[unit])
+            if (included := store.load(key)) is None:
+                version = self._requests.environment(unit).toolkit.version
+                store.store(key, included := self._toolchain.headers_of_parse(unit, version))
+        return headers_to_share(reach.always | (included or {}), reach, language)
 
     def _needs_parse(self, unit: Unit) -> bool:
         scans = [self._scans[path] for path in unit.reach.files]

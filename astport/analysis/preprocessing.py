@@ -1,4 +1,4 @@
-"""Follows the preprocessor through a unit's own files, as far as the HIP build's macros are known.
+"""Follows the preprocessor through a unit's own files, as far as a build's macros are known.
 
 A condition is true, false or unknown. Of an unknown one both sides are followed, so a branch that is
 not reached here is compiled in no pass of any compiler.
@@ -33,6 +33,7 @@ class Outside(NamedTuple):
     is_open: Callable[[bytes], bool]  # the port, or its compiler, may give this macro another meaning
     is_undefined: Callable[[bytes], bool]  # no compiler and no installed header defines it
     lacks_header: Callable[[str, str], bool]  # by includer and name
+    predefined: Mapping[bytes, Body] = {}
 
 
 class _TooLong(Exception):
@@ -44,10 +45,14 @@ class Preprocessing:
         self.files: set[str] = set()  # those that may be read
         self.taken: set[tuple[str, int]] = set()  # the branches that may be, by file and start
         self.switches: dict[tuple[str, int], str] = {}  # what rules a branch out, where one was
-        self.sure_inclusions: set[tuple[str, int]] = set()  # by includer and the offset of the name
+        self.defined: list[bytes] = []  # the macros that its files may define or undefine, in order
+        # By includer and the offset of the name, each with how many of `defined` come before it.
+        self.sure_inclusions: dict[tuple[str, int], int] = {}
         self.is_complete = True
         self._scans, self._outside = scans, outside
-        self._macros: ChainMap[bytes, Body] = ChainMap(dict(map(_given, unit.command.macros)))
+        self._macros: ChainMap[bytes, Body] = ChainMap(
+            {**outside.predefined, **dict(map(_given, unit.command.macros))}
+        )
         self._headers: defaultdict[tuple[str, int], dict[str, None]] = defaultdict(dict)
         forced = []
         for includer, mention, header, _ in unit.reach.edges:
@@ -85,11 +90,12 @@ class Preprocessing:
         for step in steps:
             if isinstance(step, Define):
                 self._macros[step.name] = step.body
+                self.defined.append(step.name)
             elif isinstance(step, Forget):
                 self._macros[step.name] = UNKNOWN
             elif isinstance(step, Inclusion):
                 if len(self._macros.maps) == 1:
-                    self.sure_inclusions.add((path, step.at))
+                    self.sure_inclusions.setdefault((path, step.at), len(self.defined))
                 headers = self._headers.get((path, step.at), ())
                 self._one_of([partial(self._include, each) for each in headers])
             else:

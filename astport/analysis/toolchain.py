@@ -1,4 +1,4 @@
-"""What a HIP build has from outside the project: its compiler's macros, and the installed headers."""
+"""What a build has from outside the project: its compiler's macros, and the installed headers."""
 
 from __future__ import annotations
 
@@ -12,17 +12,21 @@ from pathlib import Path
 
 from astport.analysis.lookups import SYSTEM_FOLDERS
 from astport.analysis.preprocessing import Outside, Preprocessing
+from astport.analysis.resolver import Mention
 from astport.analysis.scan import Scan
 from astport.analysis.session import Session
 from astport.analysis.units import Unit
 from astport.model import display
 from astport.model.stamps import key_of
 from astport.passes.language.shields import header_words
+from astport.passes.platforms import under_nvcc
 from astport.target.behaviour import BEHAVIOUR
 from astport.target.catalog.spelling import is_rocm_name
+from astport.text.outline import OPAQUE
 
 _PLATFORMS, _ROCM = BEHAVIOUR["platforms"], BEHAVIOUR["rocm"]
 _OF_THE_PORT = re.compile(f"{_PLATFORMS['amd-switch']}|{_PLATFORMS['amd-predefined']}|ASTPORT_\\w+")
+_OF_AMDS_COMPILER = re.compile(_PLATFORMS["amd-predefined"].encode())
 _PREDEFINED = re.compile(_PLATFORMS["predefined"])
 _OF_OTHER_SYSTEMS = frozenset(map(str.encode, _PLATFORMS["other-systems"]))
 _DEFINITION = re.compile(rb"define[ \t]+(\w+)")
@@ -41,7 +45,7 @@ class Toolchain:
         self._is_in_system = cache(self._find_in_system)
 
     def preprocess(self, unit: Unit, may_be_installed: Callable[[bytes], bool]) -> Preprocessing:
-        """`may_be_installed` tells whether a header from outside the project may define a macro."""
+        """As the HIP build. `may_be_installed` tells whether a header from outside may define a macro."""
 
         def is_undefined(name: bytes) -> bool:
             return name in _OF_OTHER_SYSTEMS or not (_is_the_compilers(name) or may_be_installed(name))
@@ -53,6 +57,35 @@ class Toolchain:
             return "." in name and not (is_near or self._is_rocms(name) or self._is_in_system(name))
 
         return Preprocessing(unit, self._scans, Outside(self._is_open, is_undefined, lacks_header))
+
+    def headers_of_parse(self, unit: Unit, cuda_version: int) -> dict[str, frozenset[bytes]]:
+        """The installed headers that a unit includes under its own flags, with the macros ahead of each."""
+        has_third_party = bool(unit.reach.installed or self._session.profile.header_folders)
+
+        def is_undefined(name: bytes) -> bool:
+            if name in _OF_OTHER_SYSTEMS or _OF_AMDS_COMPILER.fullmatch(name):
+                return True
+            return not (has_third_party or _is_the_compilers(name) or self._is_the_toolkits(name))
+
+        of_nvcc = under_nvcc(None, cuda_version) if unit.command.language == "cuda" else {}
+        known = {
+            name: (b"%d" % value,) for name, value in of_nvcc.items() if name != b"CUDA_VERSION" and value
+        }
+        known |= {b"__cplusplus": OPAQUE} if unit.command.language != "c" else {}
+        outside = Outside(lambda name: False, is_undefined, lambda includer, name: False, known)
+        found = Preprocessing(unit, self._scans, outside)
+        mentions = {mention for mention, _ in unit.reach.outside if not mention.is_nested}
+        steps = ((path, step) for path in found.files for step in self._scans[path].steps if step in mentions)
+        names = {(path, step.span.start): step.name for path, step in steps if isinstance(step, Mention)}
+        headers: dict[str, frozenset[bytes]] = {}
+        for place, count in found.sure_inclusions.items():
+            if place in names:
+                headers.setdefault(os.fsdecode(names[place]), frozenset(found.defined[:count]))
+        return headers
+
+    def _is_the_toolkits(self, name: bytes) -> bool:
+        text = display(name)
+        return text.startswith(tuple(_PLATFORMS["nvcc-prefixes"])) or self._session.target.catalog.has(text)
 
     def may_miss_a_header(self, unit: Unit) -> bool:
         """Whether a unit that has no parse seems to include a header that is nowhere. A parse can tell."""
@@ -87,8 +120,7 @@ class Toolchain:
         return bool(
             _OF_THE_PORT.fullmatch(text)
             or is_rocm_name(text.lstrip("_"))
-            or text.startswith(tuple(_PLATFORMS["nvcc-prefixes"]))
-            or session.target.catalog.has(text)
+            or self._is_the_toolkits(name)
             or name in session.target.amd_macros
             or name in session.profile.old_names
         )

@@ -3,8 +3,12 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support.trees import make_tree
 
-from astport.analysis.header_costs import certain_headers
+import astport
+from astport.analysis.header_costs import headers_to_share
+from astport.analysis.parse_tasks import analyse
+from astport.analysis.pool import Pool
 from astport.analysis.precompiled import share_headers
 from astport.analysis.resolver import Mention, Reach
 from astport.analysis.units import Unit
@@ -20,7 +24,7 @@ NAMES = ["stdio.h", "map", "iostream", "cuda/barrier", "cooperative_groups.h", "
 
 def headers_of(*names, language="cuda", conditional=()):
     outside = [(Mention(name.encode(), True, Span(0, 0)), None) for name in (*names, *conditional)]
-    return certain_headers(Reach(always=dict.fromkeys(names, frozenset()), outside=outside), language)
+    return headers_to_share(dict.fromkeys(names, frozenset()), Reach(outside=outside), language)
 
 
 def chains(share, above=()):
@@ -72,3 +76,29 @@ def test_the_listed_headers_include_what_the_table_says(tmp_path, language):
         paths = read(header) if "includes" in entry else ()
         for name in entry["includes"] if paths else ():
             assert any(path.endswith(f"/{name}") for path in paths), (header, name)
+
+
+@pytest.mark.parametrize(
+    ("condition", "is_shared"),
+    [
+        ("#ifdef WITH_GPU", True),
+        ("#if defined(OTHER_VENDOR)\n#elif __CUDACC__ && CUDART_VERSION >= 11000", True),
+        ("#ifndef WITH_GPU", False),
+        ("#ifdef __SSE2__", False),
+        ("#define _GLIBCXX_DEBUG\n#ifdef WITH_GPU", False),
+    ],
+)
+def test_a_header_under_a_condition_serves_only_the_units_that_meet_it(
+    tmp_path, monkeypatch, condition, is_shared
+):
+    bases = []
+    submit = Pool.submit
+
+    def recording(pool, function, *arguments, **options):
+        bases.extend(arguments[1:2] if function is analyse else ())
+        submit(pool, function, *arguments, **options)
+
+    monkeypatch.setattr(Pool, "submit", recording)
+    make_tree(tmp_path, {"a.cu": f"{condition}\n#include <map>\n#endif\n__global__ void k() {{}}\n"})
+    astport.plan(tmp_path / "a.cu", flags=["-DWITH_GPU"], out=tmp_path / "port")
+    assert ["map" in each.headers for each in bases] == [is_shared]
