@@ -88,9 +88,7 @@ def test_the_listed_headers_include_what_the_table_says(tmp_path, language):
         ("#define _GLIBCXX_DEBUG\n#ifdef WITH_GPU", False),
     ],
 )
-def test_a_header_under_a_condition_serves_only_the_units_that_meet_it(
-    tmp_path, monkeypatch, condition, is_shared
-):
+def test_a_conditional_header_serves_only_units_that_read_it(tmp_path, monkeypatch, condition, is_shared):
     bases = []
     submit = Pool.submit
 
