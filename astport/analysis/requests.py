@@ -13,7 +13,7 @@ from astport.analysis.resolver import Resolver
 from astport.analysis.scan import Scans
 from astport.analysis.session import Session
 from astport.analysis.units import Unit
-from astport.frontend.requests import Environment, FileText, UnitRequest
+from astport.frontend.requests import SKIMMING, Environment, FileText, UnitRequest
 from astport.inputs.flags import RDC_FLAG
 from astport.launcher.compiling import with_standard
 from astport.model.closure import reachable
@@ -134,7 +134,7 @@ class Requests:
             flags += ("-include", str(header))
         # The frontend skips the function bodies of system headers.
         skimmed = _skimmable_names(unit, self._read[unit])
-        return (*flags, *(f"--system-header-prefix={name}" for name in skimmed))
+        return (*flags, *(SKIMMING + name for name in skimmed))
 
     def request(self, unit: Unit, environment: Environment) -> UnitRequest:
         readable = (path for path in unit.reach.files if self._session.snapshot.read(path) is not None)
@@ -161,6 +161,7 @@ class Requests:
             instantiate=self._instantiates(unit),
             record_macros=not interests.sites.isdisjoint(defined),
             walked_whole=self._read[unit] if self._enters_all(unit) else frozenset(),
+            names_handles=any(not interests.handle_words.isdisjoint(scan.words) for scan in scans.values()),
             repeated=self.repeated[unit],
             aliases=frozenset(filter(macros.callee, macros.by_name)),
             spaces=dict(spaces),

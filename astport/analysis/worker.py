@@ -69,7 +69,6 @@ def _keep_memory() -> None:
     """Each parse would else hand its memory back to the system, and the next would fault it in again."""
     import ctypes
 
-    os.environ["LIBCLANG_NOTHREADS"] = "1"  # a thread has a heap of its own, which ignores these settings
     trim_threshold, top_pad, mmap_threshold = -1, -2, -3  # glibc's malloc.h
     for setting, size in ((trim_threshold, 512 << 20), (top_pad, 32 << 20), (mmap_threshold, 32 << 20)):
         ctypes.CDLL(None).mallopt(setting, size)

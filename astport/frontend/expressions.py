@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
+from itertools import chain, repeat
 
 from astport.frontend import launches, lists
 from astport.frontend.demands import DEMANDING_CALLS
 from astport.frontend.forwarding import destinations
-from astport.frontend.handles import given_to_function
+from astport.frontend.handles import given_to_function, type_of_field
 from astport.frontend.libclang import (
     WRITTEN,
     Cursor,
@@ -27,7 +28,7 @@ from astport.frontend.libclang import (
 from astport.frontend.places import word_at
 from astport.frontend.reader import DECLARATIONS, Builders, Reader
 from astport.model import Span
-from astport.target.behaviour import BEHAVIOUR, VECTORS
+from astport.target.behaviour import BEHAVIOUR, HANDLES, VECTORS
 from astport.tree.demands import LAUNCH
 from astport.tree.nodes import (
     Block,
@@ -118,6 +119,8 @@ class Expressions(Reader):
             words = _WORDS.findall(self._places.file.text[span.start : span.end].partition(b"<")[0])
             name = words[-1].decode("latin-1") if words else ""
             self._called.add(name)
+            if parts and self._request.names_handles:
+                kind = type_of_field(cursors[0], name, self._declarations) or kind
             return NameUse(span, span.end - len(name), self._context, kind, parts, name, None, role)
         if len(parts) > 1:
             self._list_asides(parts[1:])
@@ -166,7 +169,10 @@ class Expressions(Reader):
         if not operands:
             return Block(span, span.start, self._context, kind)
         declaration = callee.declaration if callee else None
-        node = OperatorCall(span, operands[0].span.end, self._context, kind, operands, symbol, declaration)
+        ends = self._ends(cursor) if symbol == "()" else ()
+        node = OperatorCall(
+            span, operands[0].span.end, self._context, kind, operands, symbol, declaration, ends
+        )
         return self._list_at((self._places.file, 0), node) if symbol.encode() in self._watch.names else node
 
     def _cast(self, cursor: Cursor) -> Node:
@@ -205,6 +211,7 @@ class Expressions(Reader):
                 (Block(Span(0, 0), 0, self._context), *parts),
                 declaration=declaration,
                 destinations=self._destinations(cursor, target, parts),
+                ends=self._ends(cursor),
             )
         for callee in parts[:2]:
             is_infix = isinstance(callee, NameUse) and callee.role is Role.USE
@@ -219,22 +226,29 @@ class Expressions(Reader):
                 return self._operation(cursor, found[1], tuple(operands), callee)
         callee = parts[0]
         if not isinstance(callee, NameUse) or callee not in self._callees:
-            return self._make(Call, cursor, parts, name=callee.name if isinstance(callee, NameUse) else "")
+            name = callee.name if isinstance(callee, NameUse) else ""
+            return self._make(Call, cursor, parts, name=name, ends=self._ends(cursor))
         anchor, named = self._callees[callee]
+        ends = self._ends(cursor)
         if self._request.walked_whole and callee.declaration and callee.declaration.origin is Origin.PROJECT:
-            self._list_handles(
-                given_to_function(target, [each.type for each in parts[1:]], self._declarations)
-            )
+            # An integer that ends in a handle is given as one.
+            pairs = zip(parts[1:], chain(ends, repeat(UNKNOWN)), strict=False)
+            kinds = [end if end.named(HANDLES) else each.type for each, end in pairs]
+            self._list_handles(given_to_function(target, kinds, self._declarations))
         is_watched = callee.word.encode() in self._watch.names
         # Through a macro that is only another name for the callee, the arguments stand at the macro's use.
         if is_watched and word_at(written := self._places.anchor(named, WRITTEN)) in self._request.aliases:
             anchor = written
         span, kind = self._places.span(cursor), self._types.of(cursor)
-        ends = self._destinations(cursor, target, parts[1:])
-        node = Call(span, anchor[1], self._context, kind, parts, callee.name, callee.declaration, (), ends)
+        passed = self._destinations(cursor, target, parts[1:]), ends
+        node = Call(span, anchor[1], self._context, kind, parts, callee.name, callee.declaration, (), *passed)
         if callee.name in DEMANDING_CALLS:
             self._list_demand(callee.name, cursor, cursors[1:])
         return self._list_at(anchor, node) if is_watched else node
+
+    def _ends(self, call: Cursor) -> tuple[Type, ...]:
+        is_wanted = self._request.names_handles and not self._context.is_instantiation
+        return self.wrappers.ends(call) if is_wanted else ()
 
     def _destinations(self, call: Cursor, callee: Cursor, arguments: tuple[Node, ...]) -> tuple[Type, ...]:
         is_wanted = self._request.walked_whole and arguments and callee._kind_id in DECLARATIONS

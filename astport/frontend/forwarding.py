@@ -54,6 +54,14 @@ def destinations(call: Cursor, callee: Cursor, count: int, declarations: Declara
     return (*position, *_taken(held[0], count, declarations))
 
 
+def element_of(call: Cursor, declarations: Declarations) -> Type:
+    """The handle that the object of a member call holds. UNKNOWN if it may hold the plain integer too."""
+    holder = _holder(call) if children(call) else None
+    held = [declarations.types.describe(each) for each in (_arguments(holder) if holder else ())]
+    handle = next((each for each in held if each.named(HANDLES)), UNKNOWN)
+    return handle if all(each.named(HANDLES) for each in held if each.name == handle.name) else UNKNOWN
+
+
 def _taken(built: Any, count: int, declarations: Declarations) -> tuple[Type, ...]:
     """The types that take so many arguments when a value is built. UNKNOWN where constructors disagree."""
     kind = declarations.types.describe(built)

@@ -7,9 +7,10 @@ from functools import partial
 
 from astport.frontend.declarations import TEMPLATES, Declarations, callees_of, is_specialisation
 from astport.frontend.libclang import Cursor, Id, below, children, cindex, template_of
+from astport.frontend.types import INDIRECTIONS
 from astport.target.behaviour import HANDLES
 from astport.tree.nodes import Call, InitList, NameUse, Node, OperatorCall, Origin, walk
-from astport.tree.types import Type, TypeKind
+from astport.tree.types import UNKNOWN, Type, TypeKind
 
 _CALLS = frozenset({Id.CALL_EXPR})
 Given = tuple[Cursor, int, str]  # a template, the position of its parameter, and the handle
@@ -23,8 +24,11 @@ def given_to_function(
     if not is_specialisation(callee):
         return
     template, result = template_of(callee), declarations.types.of(callee).inner
-    # The caller of a template that returns its argument's type passes it integers.
-    if result and result.is_substituted and declarations.describe(callee).is_global:
+    # The caller of a template that returns its argument's type passes it integers, where it can.
+    is_held = any(
+        part.named(HANDLES) for each in arguments if not each.value.is_number for part in each.parts()
+    )
+    if result and result.is_substituted and declarations.describe(callee).is_global and not is_held:
         return
     yield from _given(template, arguments, lambda each: each.named(HANDLES), declarations)
 
@@ -82,6 +86,21 @@ def given_to_class(variable: Cursor, kind: Type, declarations: Declarations) -> 
             and (template := template_of(record.get_canonical().get_declaration()))._kind_id in TEMPLATES
         ):
             yield template, position, handle
+
+
+def type_of_field(owner: Cursor, name: str, declarations: Declarations) -> Type | None:
+    """The type of a field of a `Span<P>`, if that is one of the template's arguments. clang waits for `P`."""
+    kind = owner.type
+    while kind._kind_id in INDIRECTIONS:
+        kind = kind.get_pointee()
+    template = kind.get_declaration()
+    is_own = template and template._kind_id in TEMPLATES and declarations.origin(template) is Origin.PROJECT
+    definition = template.get_definition() if is_own else None
+    fields = (each for each in (children(definition) if definition else ()) if each._kind_id == Id.FIELD_DECL)
+    declared = next((declarations.types.of(each) for each in fields if each.spelling == name), UNKNOWN)
+    if declared.kind is not TypeKind.PARAMETER or declared.size >= kind.get_num_template_arguments():
+        return None
+    return declarations.types.describe(kind.get_template_argument_type(declared.size))
 
 
 def deduce_from(source: Node, variable: Cursor, declarations: Declarations) -> None:

@@ -24,6 +24,7 @@ from functools import cache
 from types import SimpleNamespace
 from typing import Any
 
+from astport.frontend import own_stack
 from astport.model import display
 from astport.model.errors import SetupError
 
@@ -42,6 +43,8 @@ if not hasattr(cindex.Config, "libcxx_dir"):
         f"an older `libclang` or `clang` wheel shadows libclang-ng: {cindex.__file__}. {_ADVICE}"
     )
 
+# On a thread the indexer would leave `own_stack`, and have a heap that ignores the worker's settings.
+os.environ["LIBCLANG_NOTHREADS"] = "1"
 # Its own libc++ would mix with the machine's standard library.
 cindex.Config.libcxx_dir = None
 # Messages and the names of unnamed types quote sources and paths, which need not be UTF-8.
@@ -126,10 +129,7 @@ _InclusionVisitor = CFUNCTYPE(None, c_void_p, POINTER(cindex.SourceLocation), c_
 _inclusions = _declare("clang_getInclusions", None, cindex.TranslationUnit, _InclusionVisitor, c_void_p)
 _new_session = _declare("clang_IndexAction_create", c_void_p, cindex.Index)
 _end_session = _declare("clang_IndexAction_dispose", None, c_void_p)
-_index_file = _declare(
-    "clang_indexSourceFile", c_int, c_void_p, c_void_p, c_void_p, c_uint, c_uint,
-    c_char_p, c_void_p, c_int, c_void_p, c_uint, c_void_p, c_uint,
-)  # fmt: skip
+_index_file = lib["clang_indexSourceFile"]
 _CALLBACK_COUNT = 8  # the fields of IndexerCallbacks
 _INSTANTIATE, _SKIP_BODIES = 0x4, 0x10  # CXIndexOptFlags
 _skipped = _declare("clang_getSkippedRanges", POINTER(_RangeList), cindex.TranslationUnit, c_void_p)
@@ -184,8 +184,8 @@ def parse(path: str, flags: Sequence[str], options: int, *, instantiate: bool) -
     callbacks = (c_void_p * _CALLBACK_COUNT)()
     arguments = (c_char_p * (len(flags) + 2))(*map(os.fsencode, ("-resource-dir", RESOURCE_DIR, *flags)))
     unit = cindex.c_object_p()
-    _index_file(
-        session, None, callbacks, sizeof(callbacks), _SKIP_BODIES | _INSTANTIATE * instantiate,
+    own_stack.call(
+        _index_file, session, None, callbacks, sizeof(callbacks), _SKIP_BODIES | _INSTANTIATE * instantiate,
         os.fsencode(path), arguments, len(arguments), None, 0, byref(unit), options,
     )  # fmt: skip
     _end_session(session)

@@ -25,6 +25,7 @@ from astport.frontend.libclang import (
 from astport.frontend.places import word_at
 from astport.frontend.redeclarations import without_consequences
 from astport.frontend.requests import (
+    SKIMMING,
     Environment,
     FileText,
     ParsedFile,
@@ -159,6 +160,11 @@ def _read_sides(
 ) -> tuple[list[_Parse], list[ClangError]]:
     """Parses for the host, and again with the device's branches switched on where the code has any."""
     parses = [_Parse(request, None, base, stand_ins, watch, values)]
+    whole = request._replace(
+        flags=tuple(flag for flag in request.flags if not flag.startswith(SKIMMING)), instantiate=True
+    )
+    if parses[0].walk.wrappers.lacks_instantiations and whole != request:
+        parses = [_Parse(request := whole, None, base, stand_ins, watch, values)]
     errors = parses[0].errors
     if request.device_arch is not None:
         recorded = request._replace(record_macros=request.record_macros or bool(errors))

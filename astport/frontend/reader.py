@@ -13,6 +13,7 @@ from astport.frontend.libclang import WRITTEN, Cursor, Id, Kind, children, ids, 
 from astport.frontend.places import Anchor, Places, word_at
 from astport.frontend.repeats import Repeats
 from astport.frontend.requests import UnitRequest, Watch
+from astport.frontend.wrappers import Wrappers
 from astport.model import Span
 from astport.text.macros import Macros
 from astport.tree.nodes import (
@@ -48,6 +49,7 @@ class Reader:
         self.called_on_device: dict[int, Cursor] = {}  # the project's functions
         self.destroys_on_host = False  # the destructor of a __shared__ variable is the host's
         self.functions: list[Function] = []
+        self.wrappers = Wrappers(declarations)
         self._declarations, self._types = declarations, declarations.types
         self._places = Places(declarations)
         self._demands = Demands(self._places)

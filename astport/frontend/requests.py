@@ -10,6 +10,8 @@ from astport.target.toolkit import Toolkit
 from astport.text.macros import Definition
 from astport.tree.nodes import ClangError, Function, Node
 
+SKIMMING = "--system-header-prefix="  # with a header's name, the flag that has its function bodies skipped
+
 
 class Environment(NamedTuple):
     """All that gives system headers their meaning. Units that share it can share a precompiled header."""
@@ -53,6 +55,7 @@ class UnitRequest(NamedTuple):
     instantiate: bool  # function templates too
     record_macros: bool  # which is slow, and needed only if the project defines a watched name
     walked_whole: frozenset[str]  # the files whose host statements are walked even if they hold no site
+    names_handles: bool  # an integer that is a pointer in HIP, or a function that takes one
     repeated: frozenset[str]  # the headers that another unit walks in the same configuration
     aliases: frozenset[bytes]  # the macros that are only another name for a function
     spaces: dict[bytes, frozenset[str]]  # the words and macros that give an execution space

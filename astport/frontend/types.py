@@ -35,6 +35,7 @@ _KINDS = {
     _T.FUNCTIONPROTO.value: TypeKind.FUNCTION,
 }
 ALIASES = ids(Kind.TYPEDEF_DECL, Kind.TYPE_ALIAS_DECL)
+INDIRECTIONS = ids(_T.POINTER, _T.LVALUEREFERENCE, _T.RVALUEREFERENCE, _T.MEMBERPOINTER)
 _SAME_IN_HIP = BEHAVIOUR["types"]["aliases"]
 _PARAMETER = "type-parameter-"  # clang's canonical name, followed by the depth and the position
 _DEEPEST_ARGUMENTS = 2  # template libraries nest them without end

@@ -79,6 +79,7 @@ class Interests(NamedTuple):
     walks_all: frozenset[bytes]  # unless its unit has one of these
     walks_constants: frozenset[bytes]  # or has one of these, and `constexpr`
     follows_values: frozenset[bytes]  # the token parser reads all of a file that has one of these
+    handle_words: frozenset[bytes]  # arguments are followed through wrappers in a unit that has one of these
     walks_every_unit: bool = False
 
     def walks_whole(self, files: Sequence[frozenset[bytes]]) -> bool:
@@ -102,6 +103,7 @@ def interests(target: Target) -> Interests:
         frozenset(word.encode() for each in PASSES for word in each.walks_all_for(target)),
         frozenset(word.encode() for each in PASSES for word in each.walks_constants_for(target)),
         frozenset(word.encode() for each in PASSES for word in each.follows_values_for),
+        frozenset(map(str.encode, addresses.PASS.walks_all_for(target))),
     )
 
 

@@ -130,6 +130,7 @@ class Call(Node):
     declaration: Declaration | None = None
     slots: tuple[Span, ...] = ()  # syntax: each argument's text
     destinations: tuple[Type, ...] = ()  # what the arguments of an `emplace` and its kin initialise
+    ends: tuple[Type, ...] = ()  # the same, through a pointer to a function or the project's own wrapper
 
     @property
     def arguments(self) -> tuple[Node, ...]:
@@ -144,6 +145,7 @@ class OperatorCall(Node):
     """
 
     declaration: Declaration | None = None
+    ends: tuple[Type, ...] = ()  # as a call's, for the operands of `()` after the first
 
 
 @node_class

@@ -1,5 +1,8 @@
 """The choice of precompiled headers."""
 
+import subprocess
+import sys
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -100,3 +103,34 @@ def test_a_conditional_header_serves_only_units_that_read_it(tmp_path, monkeypat
     make_tree(tmp_path, {"a.cu": f"{condition}\n#include <map>\n#endif\n__global__ void k() {{}}\n"})
     astport.plan(tmp_path / "a.cu", flags=["-DWITH_GPU"], out=tmp_path / "port")
     assert ["map" in each.headers for each in bases] == [is_shared]
+
+
+LATE_LOADING = """
+import sys
+from astport.analysis.cache import Cache
+from astport.frontend.libclang import Id, below, parse, referenced
+from astport.frontend.parse import _flags, precompile
+from astport.frontend.requests import Environment
+from astport.target.toolkit import wheel_toolkit
+
+folder, environment = sys.argv[1], Environment("c++", ("-std=c++17",), wheel_toolkit(), (), ())
+base = precompile(environment, ["chrono", "vector"], None, folder, Cache(folder))
+unit = parse(f"{folder}/a.cpp", _flags(environment, (), folder, base), 0, instantiate=False)
+
+
+def load(depth):
+    if depth:
+        return sum(map(load, [depth - 1]))  # each level leaves other bytes on the C stack
+    return len(below(referenced(names.pop()), [Id.CXX_METHOD]))
+
+
+names = below(unit.cursor, [Id.TEMPLATE_REF])
+print(sum(map(load, range(len(names)))) > 0)
+"""
+
+
+def test_a_walk_can_load_definitions_from_a_precompiled_header(tmp_path):
+    names = ("vector<T>", "chrono::duration<T>", "chrono::time_point<T>", "pair<T, T>", "allocator<T>")
+    fields = "".join(f"std::{name} field{at}; " for at, name in enumerate(names))
+    make_tree(tmp_path, {"a.cpp": f"template <class T> struct A {{ {fields} }};"})
+    assert subprocess.check_output([sys.executable, "-c", LATE_LOADING, tmp_path], text=True) == "True\n"

@@ -73,6 +73,7 @@ def parsed(tmp_path, program, *, is_whole, shares_nodes):
         instantiate=True,
         record_macros=False,
         walked_whole=frozenset(),
+        names_handles=False,
         repeated=frozenset(),
         aliases=frozenset(),
         spaces={},

@@ -52,7 +52,8 @@ def _casts(file: File, root: Node) -> Iterator[Output]:
         for need in needs.of(node, result):
             yield from _cast(file, need, node, is_constant=is_constant)
         for child in node.children:
-            yield from below(child, result, is_constant=is_constant)
+            if child.children:
+                yield from below(child, result, is_constant=is_constant)
 
     return below(root, UNKNOWN, is_constant=False)
 

@@ -144,8 +144,10 @@ def _helpers(
             yield from stored(value, node.type)
         case Return(children=[value]):
             yield from stored(value, result)
-        case Call(declaration=declaration):
-            for value, slot in zip(
-                node.arguments, (declaration.type if declaration else UNKNOWN).arguments, strict=False
-            ):
-                yield from stored(value, slot) if not slot.is_dependent else ()
+        case Call(declaration=Declaration(type=signature)):
+            # The members of a `std::vector<CUdeviceptr>` have lost the typedef.
+            parts = (part for each in walk(node.children[0]) for part in each.type.value.arguments)
+            held = next((each for each in parts if each.named(pointer_handles(file))), UNKNOWN)
+            for value, slot in zip(node.arguments, signature.arguments, strict=False):
+                is_held = slot.value.is_substituted and slot.value.name == held.name
+                yield from stored(value, held if is_held else slot) if not slot.is_dependent else ()

@@ -76,7 +76,7 @@ class Needs:
             case InitList():
                 members = node.members or [node.type.pointee or node.type] * len(node.children)
                 for value, member in zip(node.children, members, strict=False):
-                    yield from self._put(value, member)
+                    yield from self._put(value, self._as_written(member, node.type))
             case Branch(name="switch", children=[value, *_]):
                 yield from self._as_integers(value)
             case Launch():
@@ -94,6 +94,13 @@ class Needs:
                 yield from self._of_store(node.children, *_STORES[name])
             case Call() | OperatorCall():
                 yield from self._of_call(node)
+
+    def _as_written(self, member: Type, record: Type) -> Type:
+        """A member of a `Span<CUdeviceptr>` with its typedef, unless the class has the plain integer too."""
+        alike = [
+            each for each in record.value.arguments if each.name == member.name and member.is_substituted
+        ]
+        return alike[0] if alike and all(each.named(self._handles) for each in alike) else member
 
     def _of_operator(self, node: OperatorCall) -> Iterator[Need]:
         symbol, operands = node.name, node.children
@@ -145,7 +152,13 @@ class Needs:
             if isinstance(call, Call)
             else call.children[max(len(call.children) - len(parameters), 0) :]
         )
+        given = call.arguments if isinstance(call, Call) else call.children[1:]
+        ends = {} if _computes_with_integers(call) else dict(zip(given, call.ends, strict=False))
+        for argument, end in ends.items():
+            yield from self._forwarded([argument], [end], None) if end.is_number else ()
         for argument, parameter in zip(arguments, parameters, strict=False):
+            if ends.get(argument, UNKNOWN).is_number:
+                continue
             is_plain = parameter.kind is TypeKind.INTEGER and _computes_with_integers(call)
             if _packer(argument):
                 yield from self._put(argument, parameter, call)
@@ -304,7 +317,10 @@ def _computes_with_integers(call: Node) -> bool:
     """A template such as `T align(T)` cannot be given a pointer. The standard's return references."""
     function = call.declaration if isinstance(call, Call) else None
     result = function.type.inner if function and function.is_global else None
-    return bool(result and result.is_substituted and result.name == INTEGER and call.name not in _STORES)
+    if not (result and result.is_substituted and result.name == INTEGER) or call.name in _STORES:
+        return False
+    holders = (each.type for each in call.children[1:] if not each.type.value.is_number)
+    return not any(part.named(HANDLES) for each in holders for part in each.parts())
 
 
 def _packer(value: Node) -> Call | None:

@@ -1,0 +1,167 @@
+"""Follows a call's arguments to the types that they initialise, through wrappers and callable values.
+
+A template forgets that an integer is meant as a handle, so the caller has to cast it. The instantiation shows
+where each of its parameters goes.
+"""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+from astport.frontend.callables import function_in, operand, parameters_of, takes_an_object
+from astport.frontend.declarations import FUNCTIONS, Declarations, is_specialisation
+from astport.frontend.forwarding import destinations, element_of
+from astport.frontend.libclang import (
+    Cursor,
+    Id,
+    Kind,
+    below,
+    children,
+    ids,
+    lib,
+    parameter_types,
+    referenced,
+    template_of,
+    type_spelling,
+)
+from astport.target.behaviour import BEHAVIOUR, HANDLES
+from astport.tree.nodes import Origin
+from astport.tree.types import UNKNOWN, Type, TypeKind, substituted
+
+_INVOKERS = BEHAVIOUR["standard"]["forwarding"]["invokers"]
+_USERS = ids(Kind.CALL_EXPR, Kind.INIT_LIST_EXPR)
+_NAME = ids(Kind.DECL_REF_EXPR)
+_DEEPEST = 8  # of wrappers that call others
+
+Values = Mapping[int, Cursor]  # what the outermost call gives each parameter, by the parameter's address
+
+
+class Wrappers:
+    def __init__(self, declarations: Declarations) -> None:
+        self.lacks_instantiations = False  # a template that is given an integer was not instantiated
+        self._declarations, self._types = declarations, declarations.types
+
+    def ends(self, call: Cursor) -> tuple[Type, ...]:
+        """The type in which each argument ends. UNKNOWN where that is not known, or is the parameter's."""
+        arguments = arguments_of(call, self._declarations)
+        if not any(self._types.of(each).value.kind is TypeKind.INTEGER for each in arguments):
+            return ()
+        found = self._through(call, arguments, {}, _DEEPEST) or ()
+        return tuple(each if each.is_number else UNKNOWN for each in found)
+
+    def _through(
+        self, call: Cursor, arguments: Sequence[Cursor], values: Values, depth: int
+    ) -> Sequence[Type] | None:
+        """None for a call of an ordinary function."""
+        callee = referenced(call)
+        if callee._kind_id not in FUNCTIONS:
+            return self._parameters(children(call)[0], values) if children(call) else ()
+        declaration = self._declarations.describe(callee)
+        if declaration.name in _INVOKERS:
+            return self._invoked(arguments, values)
+        if declaration.origin is Origin.PROJECT:
+            is_wrapper = depth and is_specialisation(callee)
+            return self._in_body(callee, arguments, values, depth - 1) if is_wrapper else None
+        if declaration.name.endswith("::operator()"):
+            return self._parameters(children(call)[0], values) or None
+        return None
+
+    def _invoked(self, arguments: Sequence[Cursor], values: Values) -> list[Type]:
+        """The function comes first, or after a policy."""
+        for ahead, each in enumerate(arguments[:2], 1):
+            if parameters := self._parameters(each, values):
+                has_object = takes_an_object(self._given(each, values), self._declarations)
+                return [*[UNKNOWN] * (ahead + has_object), *parameters]
+        return []
+
+    def _parameters(self, function: Cursor, values: Values) -> list[Type]:
+        return parameters_of(self._given(function, values), self._declarations)
+
+    def _given(self, value: Cursor, values: Values) -> Cursor:
+        named = function_in(value, self._declarations)
+        return values.get(referenced(named).address, value) if named._kind_id in _NAME else value
+
+    def _in_body(self, callee: Cursor, arguments: Sequence[Cursor], outer: Values, depth: int) -> list[Type]:
+        definition = callee.get_definition()
+        parameters = list((definition or callee).get_arguments())
+        packs = self._deduced_integers(definition or callee, parameters)
+        if not packs:
+            return []
+        if definition is None or not any(each._kind_id == Id.COMPOUND_STMT for each in children(definition)):
+            self.lacks_instantiations = True
+            return []
+        given = (self._given(each, outer) for each in arguments)
+        values = dict(zip((each.address for each in parameters), given, strict=False))
+        ends = defaultdict(list)
+        for value, end in self._uses(definition, values, depth):
+            if (name := operand(value, self._declarations))._kind_id in _NAME:
+                ends[referenced(name).address].append(end)
+        uses = Counter(referenced(each).address for each in below(definition, _NAME))
+        return [
+            _agreed(ends[at], is_all=packs[at] and len(ends[at]) == uses[at]) if at in packs else UNKNOWN
+            for at in values
+        ]
+
+    def _deduced_integers(self, function: Cursor, parameters: Sequence[Cursor]) -> dict[int, bool]:
+        """The addresses of the integer parameters whose types are deduced, and whether each is in a pack."""
+        written = {
+            lib.clang_getCursorLocation(each).int_data: each
+            for template in (template_of(function), template_of(function).get_definition())
+            for each in (children(template) if template else ())
+            if each._kind_id == Id.PARM_DECL
+        }
+        found = {}
+        for each in parameters:
+            pattern = written.get(lib.clang_getCursorLocation(each).int_data)
+            if pattern and self._types.of(each).value.kind is TypeKind.INTEGER:
+                is_pack = type_spelling(pattern.type).endswith("...")
+                if is_pack or self._types.of(pattern).value.kind is TypeKind.PARAMETER:
+                    found[each.address] = is_pack
+        return found
+
+    def _uses(self, definition: Cursor, values: Values, depth: int) -> Iterator[tuple[Cursor, Type]]:
+        """Each value that a function gives to a call or puts in a list, with the type in which it ends."""
+        for user in below(definition, _USERS):
+            if user._kind_id == Id.INIT_LIST_EXPR:
+                members = (self._types.of(each) for each in user.type.get_canonical().get_fields())
+                yield from zip(children(user), members, strict=False)
+            elif operand(user, self._declarations) == user:
+                arguments = arguments_of(user, self._declarations)
+                yield from zip(arguments, self._ends_of(user, arguments, values, depth), strict=False)
+
+    def _ends_of(self, call: Cursor, arguments: Sequence[Cursor], values: Values, depth: int) -> list[Type]:
+        callee, declarations = referenced(call), self._declarations
+        found = self._through(call, arguments, values, depth)
+        if callee._kind_id not in FUNCTIONS:
+            return list(found or ())
+        found = found or destinations(call, callee, len(arguments), declarations)
+        declared = [self._types.describe(each).value for each in parameter_types(callee.type)]
+        if is_specialisation(callee):
+            held = element_of(call, declarations)
+            declared = [held if each.name == held.name else substituted(each) for each in declared]
+        # An operator that is a member has its object among the arguments.
+        declared[:0] = [UNKNOWN] * (not callee.type.is_function_variadic() and len(arguments) > len(declared))
+        return [
+            found[at] if at < len(found) and found[at] != UNKNOWN else each
+            for at, each in enumerate(declared)
+        ]
+
+
+def arguments_of(call: Cursor, declarations: Declarations) -> list[Cursor]:
+    """Without the object of an `operator()`."""
+    callee, arguments = referenced(call), list(call.get_arguments())
+    is_operator = callee._kind_id in FUNCTIONS and declarations.describe(callee).name.endswith("::operator()")
+    return arguments[is_operator and len(arguments) > len(parameter_types(callee.type)) :]
+
+
+def _agreed(ends: Sequence[Type], *, is_all: bool) -> Type:
+    """A handle if any use needs one, since the template's own casts serve the others. A pack gets none."""
+    if handle := next((each.value for each in ends if each.value.named(HANDLES)), None):
+        return handle
+    is_plain = (each.value.is_number and not _may_be_handle(each.value) for each in ends)
+    return ends[0].value if ends and is_all and all(is_plain) else UNKNOWN
+
+
+def _may_be_handle(kind: Type) -> bool:
+    return kind.is_substituted and kind.name in HANDLES.values()
