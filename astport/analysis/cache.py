@@ -68,7 +68,7 @@ class Cache:
         """Returns the value's pickle, whether or not there was room for it."""
         data = pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
         with suppress(CacheError):
-            self.write(key, _checksum(key, data) + data)
+            self.write(key, _checksum(key, data), data)
         return data
 
     def deposit(self, value: object) -> str:
@@ -76,7 +76,7 @@ class Cache:
         data = pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
         key = digest(data)
         if key not in self._deposited:  # many units give a header the same nodes
-            self.write(key, _checksum(key, data) + data)
+            self.write(key, _checksum(key, data), data)
             self._deposited.add(key)
         return key
 
@@ -88,13 +88,14 @@ class Cache:
             raise CacheError(f"{self.path(key)} was removed or damaged during the run. Run astport again")
         return value
 
-    def write(self, name: str, data: bytes) -> None:
+    def write(self, name: str, *parts: bytes) -> None:
         draft = self.draft()
         with self._writing():
             try:
                 if "/" in name:
                     os.makedirs(os.path.dirname(self.path(name)), exist_ok=True)
-                Path(draft).write_bytes(data)
+                with Path(draft).open("wb") as file:
+                    file.writelines(parts)
                 os.replace(draft, self.path(name))
             except BaseException:
                 Path(draft).unlink(missing_ok=True)

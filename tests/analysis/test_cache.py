@@ -191,14 +191,14 @@ def test_a_header_that_no_include_of_the_project_names_is_noticed(tmp_path, text
 
 
 def test_a_full_cache_is_done_without(tmp_path, monkeypatch):
-    def write_bytes(path, data, write=Path.write_bytes):
-        if path.is_relative_to(full):
+    def opened(path, mode="r", *others, open=Path.open, **options):
+        if "w" in mode and path.is_relative_to(full):
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
-        return write(path, data)
+        return open(path, mode, *others, **options)
 
     source = make_tree(tmp_path, {"a.cpp": "#include <cuda_runtime.h>\n"}) / "a.cpp"
     monkeypatch.setenv("XDG_CACHE_HOME", str(full := tmp_path / "cache"))
-    monkeypatch.setattr(Path, "write_bytes", write_bytes)
+    monkeypatch.setattr(Path, "open", opened)
     plan = astport.plan(source)
     assert (plan.files[0].ported, plan.findings) == (b"#include <hip/hip_runtime.h>\n", ())
     full = Path("/")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 from astport.analysis.run_time import texts
@@ -54,6 +54,14 @@ class Scope(NamedTuple):
         return Scope(document, field=self.field)
 
 
+class _Writing(NamedTuple):
+    """What one use of a variable may write to it."""
+
+    write: Write | None
+    routines: list[Routine]  # those that it is passed to
+    writers: list[tuple[Routine, list[NameUse]]]  # those that may write to it, with their uses of it
+
+
 class Flow:
     """The order of statements counts for a variable's appends, and branches do not: each adds its text."""
 
@@ -64,6 +72,7 @@ class Flow:
         self._open: dict[Hashable, Value] = {}  # each variable under way, with what it holds so far
         self._reread: set[Hashable] = set()
         self._steps = 0
+        self._write_of = cache(self._find_write)
 
     def value_of(self, document: Document, node: Node) -> Value:
         """Empty for a null pointer."""
@@ -306,18 +315,24 @@ class Flow:
         """With those that the project's functions make through a pointer or a reference."""
         for scope, use in uses:
             self._spend(1)
-            write = write_of(scope.document, use)
+            write, routines, writers = self._write_of(scope.document, use)
             # What a function writes to a record's member is found under the member's name.
             if write is None or (write.call and scope.field is not None):
                 continue
-            routines = self._documents.callees(scope.document, write.call) if write.call else []
-            for routine in (each for each in routines if each not in within and _may_write(each, write)):
-                inner = scope.entering(routine, write.call or use)
-                yield from self._writes(
-                    ((inner, each) for each in routine.uses(write.position)), (*within, routine)
-                )
+            for routine, own_uses in writers:
+                if routine not in within:
+                    inner = scope.entering(routine, write.call or use)
+                    yield from self._writes(((inner, each) for each in own_uses), (*within, routine))
             if write.effect is not Effect.PASSES or (write.is_address and not routines and not within):
                 yield scope, write
+
+    def _find_write(self, document: Document, use: NameUse) -> _Writing:
+        write = write_of(document, use)
+        if not (write and write.call):
+            return _Writing(write, [], [])
+        routines = self._documents.callees(document, write.call)
+        writers = [(each, each.uses(write.position)) for each in routines if _may_write(each, write)]
+        return _Writing(write, routines, writers)
 
 
 def is_shared(place: Place) -> bool:
