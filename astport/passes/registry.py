@@ -84,9 +84,10 @@ class Interests(NamedTuple):
 
     def walks_whole(self, files: Sequence[frozenset[bytes]]) -> bool:
         """Whether every statement is walked in a unit whose files have these words."""
-        has_constants = self.walks_constants and any(b"constexpr" in words for words in files)
-        wanted = self.walks_all | self.walks_constants if has_constants else self.walks_all
-        return self.walks_every_unit or not all(map(wanted.isdisjoint, files))
+        if self.walks_every_unit or not all(map(self.walks_all.isdisjoint, files)):
+            return True
+        has_constants = any(b"constexpr" in words for words in files)
+        return has_constants and not all(map(self.walks_constants.isdisjoint, files))
 
 
 def interests(target: Target) -> Interests:
@@ -97,13 +98,14 @@ def interests(target: Target) -> Interests:
         if each.names
     ]
     given = target.catalog.active_names | target.profile.watched
+    walks_all = {each.name: frozenset(map(str.encode, each.walks_all_for(target))) for each in PASSES}
     return Interests(
         given.union(*(names for _, names in words)),
         given.union(*(names for each, names in words if each.is_site), (b"operator",)),
-        frozenset(word.encode() for each in PASSES for word in each.walks_all_for(target)),
+        frozenset[bytes]().union(*walks_all.values()),
         frozenset(word.encode() for each in PASSES for word in each.walks_constants_for(target)),
         frozenset(word.encode() for each in PASSES for word in each.follows_values_for),
-        frozenset(map(str.encode, addresses.PASS.walks_all_for(target))),
+        walks_all[addresses.PASS.name],
     )
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -40,7 +40,7 @@ class FileContexts:
     def __init__(self, session: Session, index: Index, layout: Layout, widths: WarpWidths) -> None:
         self._session, self._index, self._widths = session, index, widths
         self._scans, units, edges = index.scans, index.units, index.edges
-        self._layout = layout
+        self._layout, self._relative = layout, cache(os.path.relpath)
         self._textures = choose_texture_mode(index, session.target)
         self._captures_streams = captures_streams(index)
         self.users: defaultdict[str, list[Unit]] = defaultdict(list)  # of each file that is to be ported
@@ -126,7 +126,7 @@ class FileContexts:
             adapters=_sorted(header for unit in units for header in self._adapters[unit]),
             compat_folder=COMPAT_FOLDER
             if is_only_in_hiprtc
-            else os.path.relpath(self._layout.compat_folder(path), output_folder),
+            else self._relative(self._layout.compat_folder(path), output_folder),
             project_includes=_sorted(self._project_includes[path]),
             macros=macros,
             given_macros=_sorted(
