@@ -11,9 +11,9 @@ from astport.analysis.resolver import Reach
 from astport.model.closure import reachable
 from astport.target.behaviour import BEHAVIOUR
 
-HEAVY_MS = 300
 _DATA = BEHAVIOUR["precompiled"]
-_TABLES = {"c++": _DATA["host"], "cuda": _DATA["host"] | _DATA["cuda"]}
+_THRUST = {f"thrust/{name}.h": _DATA["thrust"] for name in _DATA["thrust"]["names"]}
+_TABLES = {"c++": _DATA["host"], "cuda": _DATA["host"] | _DATA["cuda"] | _THRUST}
 _IN_THE_PRELUDE = frozenset(
     {"cuda_runtime.h", "cuda_runtime_api.h", "device_launch_parameters.h", "cmath", "math.h"}
 )
@@ -41,23 +41,13 @@ def has_costly_conditions(reach: Reach, language: str) -> bool:
     return any(cost >= _DATA["defaults"]["standard"] for cost in costs)
 
 
-def headers_to_share(included: Headers, reach: Reach, language: str) -> Headers:
+def headers_to_share(included: Headers, language: str) -> Headers:
     """The installed headers that a unit is sure to include, each after those that it leads to."""
     found: Headers = {}
     for header, earlier in included.items():
         for each in _with_included(header, language):
             found.setdefault(each, earlier)
-    # The core of a template library is too heavy to parse for each unit that may include it.
-    for mention, _ in reach.outside:
-        for each in _heavy_core(mention.name, language):
-            found.setdefault(each, frozenset(reach.defined))
     return found
-
-
-@cache
-def _heavy_core(header: bytes, language: str) -> list[str]:
-    included = _with_included(os.fsdecode(header), language)[:-1]
-    return included if any(cost_of(each, language) >= HEAVY_MS for each in included) else []
 
 
 @cache

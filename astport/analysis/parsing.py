@@ -89,7 +89,7 @@ class Parser:
             if (included := store.load(key)) is None:
                 version = self._requests.environment(unit).toolkit.version
                 store.store(key, included := self._toolchain.headers_of_parse(unit, version))
-        return headers_to_share(reach.always | (included or {}), reach, language)
+        return headers_to_share(reach.always | (included or {}), language)
 
     def _needs_parse(self, unit: Unit) -> bool:
         scans = [self._scans[path] for path in unit.reach.files]

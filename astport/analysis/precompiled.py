@@ -11,13 +11,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
-from astport.analysis.header_costs import HEAVY_MS, Headers, cost_of
+from astport.analysis.header_costs import Headers, cost_of
 from astport.analysis.units import Unit
 
 # In a longer chain clang merges the tables of names for each unit, and so loads every declaration.
 _LONGEST_CHAIN = 4
 _TO_PRECOMPILE = 1.3  # as a multiple of the time to parse
 _FOR_EACH_FILE_MS = 20
+_HEAVY_MS = 300
 # With so few units the user is likely in an edit loop, where even an unshared header pays next time.
 _FEW_UNITS, _RUNS_OF_FEW_UNITS = 3, 10
 
@@ -81,7 +82,7 @@ class _Tree:
         def rank(header: str) -> tuple[int, float]:
             cost = cost_of(header, self._language)
             saving = (counts[header] * self._runs - _TO_PRECOMPILE) * cost - _FOR_EACH_FILE_MS
-            return counts[header] if cost >= HEAVY_MS and saving > 0 else 0, saving
+            return counts[header] if cost >= _HEAVY_MS and saving > 0 else 0, saving
 
         best = max(sorted(counts), key=rank, default=None)
         return best if best and rank(best)[1] > 0 else None

@@ -30,6 +30,7 @@ _OPERATORS = ids(Kind.UNARY_OPERATOR, Kind.BINARY_OPERATOR)
 _BEFORE_A_FUNCTION = ("&", "*", ".*", "->*")
 _NAMES = ids(Kind.DECL_REF_EXPR, Kind.MEMBER_REF_EXPR)
 _IN_A_TYPE = ids(Kind.DECL_REF_EXPR, Kind.TYPE_REF)
+_WITH_OWN_NAMES = ids(Kind.PARM_DECL, Kind.COMPOUND_STMT)
 _DEEPEST = 8  # of declarations whose types name others
 
 
@@ -99,18 +100,19 @@ def _holds_a_function(record: Any) -> bool:
 
 
 def _of_call_operator(record: Any) -> list[Any]:
-    members = (each for each in children(record.get_declaration()) if each._kind_id in FUNCTIONS)
-    operators = [each for each in members if spelling(each) == "operator()"]
-    return parameter_types(operators[0].type) if len(operators) == 1 else []
+    """Empty if it has several, as it may have through a using-declaration."""
+    operators = [each for each in children(record.get_declaration()) if spelling(each) == "operator()"]
+    is_one = len(operators) == 1 and operators[0]._kind_id in FUNCTIONS
+    return parameter_types(operators[0].type) if is_one else []
 
 
 def _written_in(declaration: Cursor, plain: list[Any], depth: int) -> list[Any]:
     """These parameters as a declaration spells them, or a typedef or a function that it names."""
-    own = [each.type for each in children(declaration) if each._kind_id == Id.PARM_DECL]
+    own = [each.type for each in below(declaration, [Id.PARM_DECL], _WITH_OWN_NAMES)]
     if [each.get_canonical() for each in own] == plain:
         return own
     if declaration._kind_id in FUNCTIONS or not depth:
         return []
-    named = map(referenced, below(declaration, _IN_A_TYPE))
+    named = map(referenced, below(declaration, _IN_A_TYPE, _WITH_OWN_NAMES))
     found = (_written_in(each, plain, depth - 1) for each in named if each._kind_id in FUNCTIONS | ALIASES)
     return next(filter(None, found), [])

@@ -9,6 +9,7 @@ from astport.frontend.declarations import TEMPLATES, Declarations, callees_of, i
 from astport.frontend.libclang import Cursor, Id, below, children, cindex, template_of
 from astport.frontend.types import INDIRECTIONS
 from astport.target.behaviour import HANDLES
+from astport.tree.handles import computes_with_integers
 from astport.tree.nodes import Call, InitList, NameUse, Node, OperatorCall, Origin, walk
 from astport.tree.types import UNKNOWN, Type, TypeKind
 
@@ -21,16 +22,8 @@ def given_to_function(
 ) -> Iterator[Given]:
     if not any(part.named(HANDLES) for each in arguments for part in each.parts()):
         return
-    if not is_specialisation(callee):
-        return
-    template, result = template_of(callee), declarations.types.of(callee).inner
-    # The caller of a template that returns its argument's type passes it integers, where it can.
-    is_held = any(
-        part.named(HANDLES) for each in arguments if not each.value.is_number for part in each.parts()
-    )
-    if result and result.is_substituted and declarations.describe(callee).is_global and not is_held:
-        return
-    yield from _given(template, arguments, lambda each: each.named(HANDLES), declarations)
+    if is_specialisation(callee) and not computes_with_integers(declarations.describe(callee), arguments):
+        yield from _given(template_of(callee), arguments, lambda each: each.named(HANDLES), declarations)
 
 
 def passed_on(given: Iterable[Given], declarations: Declarations) -> Iterator[Given]:
@@ -98,9 +91,10 @@ def type_of_field(owner: Cursor, name: str, declarations: Declarations) -> Type 
     definition = template.get_definition() if is_own else None
     fields = (each for each in (children(definition) if definition else ()) if each._kind_id == Id.FIELD_DECL)
     declared = next((declarations.types.of(each) for each in fields if each.spelling == name), UNKNOWN)
-    if declared.kind is not TypeKind.PARAMETER or declared.size >= kind.get_num_template_arguments():
+    position = declared.size
+    if declared.kind is not TypeKind.PARAMETER or position >= kind.get_num_template_arguments():
         return None
-    return declarations.types.describe(kind.get_template_argument_type(declared.size))
+    return declarations.types.describe(kind.get_template_argument_type(position))
 
 
 def deduce_from(source: Node, variable: Cursor, declarations: Declarations) -> None:

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterator, Sequence
-from itertools import repeat
+from itertools import repeat, takewhile
 from typing import Any
 
-from astport.frontend.libclang import Cursor, Kind, children, cindex
+from astport.frontend.libclang import Cursor, Id, Kind, children, cindex
 from astport.frontend.types import Types
 from astport.target.behaviour import HALVES, VECTORS
 from astport.tree.nodes import InitList, Literal, Node, Run
-from astport.tree.types import Type, TypeKind
+from astport.tree.types import UNKNOWN, Type, TypeKind
 
 
 def deal_out(
@@ -23,6 +23,32 @@ def deal_out(
     if len(values) != 1 or values[0].type.value.name != types.of(holder).name:  # else it is a copy
         _fill(holder.type, values, types, members, runs)
     return tuple(members), tuple(runs)
+
+
+def scalars_filled(values: Cursor, types: Types) -> Iterator[tuple[Cursor, Type]]:
+    """A list's values with their members' types, as far as those are designated or follow only scalars."""
+    members = takewhile(_is_scalar, map(types.describe, _members(values.type)))
+    for value in children(values):
+        if (named := _designated(value, types)) != UNKNOWN:
+            members = takewhile(_is_scalar, ())
+            yield children(value)[-1], named
+        elif member := next(members, None):
+            yield value, member
+
+
+def designated_members(values: Cursor, types: Types) -> tuple[Type, ...]:
+    """The type of the field that each of a list's values names. Empty if none has a designator."""
+    found = tuple(_designated(each, types) for each in children(values))
+    return found if any(each != UNKNOWN for each in found) else ()
+
+
+def _designated(value: Cursor, types: Types) -> Type:
+    parts = children(value) if value._kind_id == Id.UNEXPOSED_EXPR else ()
+    return types.of(parts[-2]) if len(parts) > 1 and parts[-2]._kind_id == Id.MEMBER_REF else UNKNOWN
+
+
+def _is_scalar(member: Type) -> bool:
+    return member.kind not in (TypeKind.RECORD, TypeKind.ARRAY)
 
 
 def _fill(aggregate: Any, values: Sequence[Node], types: Types, members: list[Type], runs: list[Run]) -> None:
@@ -67,5 +93,6 @@ def _members(aggregate: Any) -> Iterator[Any]:
     elif canonical.kind == cindex.TypeKind.RECORD:
         record = canonical.get_declaration()
         if not any(child.kind in (Kind.CONSTRUCTOR, Kind.USING_DECLARATION) for child in children(record)):
-            fields = [each.type for each in (*canonical.get_bases(), *canonical.get_fields())]
+            named = (each for each in canonical.get_fields() if each.spelling or not each.is_bitfield())
+            fields = [each.type for each in (*canonical.get_bases(), *named)]
             yield from fields[:1] if record.kind == Kind.UNION_DECL else fields

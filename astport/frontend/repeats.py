@@ -30,11 +30,14 @@ from astport.frontend.places import Places
 from astport.frontend.types import ALIASES
 from astport.model.closure import reachable
 from astport.text.macros import Macros
+from astport.text.tokens import SPLICE
 from astport.tree.nodes import Declaration, Node
 from astport.tree.types import TypeKind
 
-_WORD = re.compile(rb"[A-Za-z_$\x80-\xff][\w$\x80-\xff]*|##|\\\r?\n\w")
+_WORD = re.compile(rb"[A-Za-z_$\x80-\xff][\w$\x80-\xff]*|##|" + SPLICE + rb"\w")
+_HIDING = frozenset((b"##", b"include", b"__PRETTY_FUNCTION__", b"__alignof__", b"__alignof"))
 _SURROUNDINGS = b""  # a name that every statement has: the class, and what a declaration hides from `_WORD`
+_WIDEST_VALUE = 8  # in bytes, of those that libclang gives whole
 _RESULT = b"return"
 _TEMPLATE_PARAMETERS = ids(
     Kind.TEMPLATE_TYPE_PARAMETER, Kind.TEMPLATE_NON_TYPE_PARAMETER, Kind.TEMPLATE_TEMPLATE_PARAMETER
@@ -129,9 +132,11 @@ class Repeats:
         """What decides the value that a constant expression could read from a variable."""
         kind = declaration.type
         is_fixed = kind.kind is TypeKind.REFERENCE or kind.is_const
-        if variable._kind_id == Id.PARM_DECL or not is_fixed or kind.kind is TypeKind.INTEGER:
-            return declaration.value
-        return evaluate(variable) if kind.is_number or kind.kind is TypeKind.ENUM else self._statement
+        if variable._kind_id == Id.PARM_DECL or not is_fixed:
+            return None
+        if kind.size > _WIDEST_VALUE or not (kind.is_number or kind.kind is TypeKind.ENUM):
+            return self._statement
+        return declaration.value if kind.kind is TypeKind.INTEGER else evaluate(variable)
 
     def _bind(self, word: bytes, meaning: Hashable) -> None:
         """A name also keeps its earlier meaning, as each parameter of a pack has the same name."""
@@ -170,7 +175,7 @@ class Repeats:
         if extent.ends not in self._words:
             text = self._places.plain_text(extent)
             words = reachable(_WORD.findall(text or b""), self._macros.words_of)
-            is_hidden = text is None or any(each[:1] in b"#\\" or each == b"include" for each in words)
+            is_hidden = text is None or any(each in _HIDING or each.startswith(b"\\") for each in words)
             self._words[extent.ends] = None if is_hidden else (_SURROUNDINGS, *words)
         return self._words[extent.ends]
 

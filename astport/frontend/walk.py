@@ -82,6 +82,8 @@ class Walk(Entry, Expressions):
         return self._repeats.once(cursor, (id(self._context), self._enters_all), self._statement_node)
 
     def _branch(self, cursor: Cursor) -> Node:
+        if cursor._kind_id == Id.SWITCH_STMT:
+            self._repeats.declare(cursor)  # libclang does not show what it declares before its condition
         cursors = children(cursor)
         parts = tuple(map(self._statement_node, cursors))
         start = next((at for at, each in enumerate(cursors) if is_expression(each)), 0)

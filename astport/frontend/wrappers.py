@@ -7,7 +7,8 @@ where each of its parameters goes.
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from itertools import chain, repeat
 
 from astport.frontend.callables import function_in, operand, parameters_of, takes_an_object
 from astport.frontend.declarations import FUNCTIONS, Declarations, is_specialisation
@@ -25,6 +26,7 @@ from astport.frontend.libclang import (
     template_of,
     type_spelling,
 )
+from astport.frontend.lists import scalars_filled
 from astport.target.behaviour import BEHAVIOUR, HANDLES
 from astport.tree.nodes import Origin
 from astport.tree.types import UNKNOWN, Type, TypeKind, substituted
@@ -32,7 +34,6 @@ from astport.tree.types import UNKNOWN, Type, TypeKind, substituted
 _INVOKERS = BEHAVIOUR["standard"]["forwarding"]["invokers"]
 _USERS = ids(Kind.CALL_EXPR, Kind.INIT_LIST_EXPR)
 _NAME = ids(Kind.DECL_REF_EXPR)
-_DEEPEST = 8  # of wrappers that call others
 
 Values = Mapping[int, Cursor]  # what the outermost call gives each parameter, by the parameter's address
 
@@ -41,18 +42,19 @@ class Wrappers:
     def __init__(self, declarations: Declarations) -> None:
         self.lacks_instantiations = False  # a template that is given an integer was not instantiated
         self._declarations, self._types = declarations, declarations.types
+        self._known: dict[
+            Hashable, list[Type]
+        ] = {}  # by the instantiation and the functions that it is given
 
     def ends(self, call: Cursor) -> tuple[Type, ...]:
         """The type in which each argument ends. UNKNOWN where that is not known, or is the parameter's."""
         arguments = arguments_of(call, self._declarations)
         if not any(self._types.of(each).value.kind is TypeKind.INTEGER for each in arguments):
             return ()
-        found = self._through(call, arguments, {}, _DEEPEST) or ()
+        found = self._through(call, arguments, {}) or ()
         return tuple(each if each.is_number else UNKNOWN for each in found)
 
-    def _through(
-        self, call: Cursor, arguments: Sequence[Cursor], values: Values, depth: int
-    ) -> Sequence[Type] | None:
+    def _through(self, call: Cursor, arguments: Sequence[Cursor], values: Values) -> Sequence[Type] | None:
         """None for a call of an ordinary function."""
         callee = referenced(call)
         if callee._kind_id not in FUNCTIONS:
@@ -61,8 +63,7 @@ class Wrappers:
         if declaration.name in _INVOKERS:
             return self._invoked(arguments, values)
         if declaration.origin is Origin.PROJECT:
-            is_wrapper = depth and is_specialisation(callee)
-            return self._in_body(callee, arguments, values, depth - 1) if is_wrapper else None
+            return self._in_body(callee, arguments, values) if is_specialisation(callee) else None
         if declaration.name.endswith("::operator()"):
             return self._parameters(children(call)[0], values) or None
         return None
@@ -82,26 +83,33 @@ class Wrappers:
         named = function_in(value, self._declarations)
         return values.get(referenced(named).address, value) if named._kind_id in _NAME else value
 
-    def _in_body(self, callee: Cursor, arguments: Sequence[Cursor], outer: Values, depth: int) -> list[Type]:
+    def _in_body(self, callee: Cursor, arguments: Sequence[Cursor], outer: Values) -> list[Type]:
+        given = [self._given(each, outer) for each in arguments]
+        key = callee.address, *(tuple(parameters_of(each, self._declarations)) for each in given)
+        if key not in self._known:
+            self._known[key] = []  # which a recursive call gets
+            self._known[key] = self._read_body(callee, given)
+        return self._known[key]
+
+    def _read_body(self, callee: Cursor, given: Sequence[Cursor]) -> list[Type]:
         definition = callee.get_definition()
         parameters = list((definition or callee).get_arguments())
-        packs = self._deduced_integers(definition or callee, parameters)
-        if not packs:
+        if not (is_in_pack := self._deduced_integers(definition or callee, parameters)):
             return []
         if definition is None or not any(each._kind_id == Id.COMPOUND_STMT for each in children(definition)):
             self.lacks_instantiations = True
             return []
-        given = (self._given(each, outer) for each in arguments)
         values = dict(zip((each.address for each in parameters), given, strict=False))
         ends = defaultdict(list)
-        for value, end in self._uses(definition, values, depth):
+        for value, end in self._uses(definition, values):
             if (name := operand(value, self._declarations))._kind_id in _NAME:
                 ends[referenced(name).address].append(end)
         uses = Counter(referenced(each).address for each in below(definition, _NAME))
-        return [
-            _agreed(ends[at], is_all=packs[at] and len(ends[at]) == uses[at]) if at in packs else UNKNOWN
-            for at in values
-        ]
+        found = {
+            at: _agreed(ends[at], may_be_number=is_packed and len(ends[at]) == uses[at])
+            for at, is_packed in is_in_pack.items()
+        }
+        return [found.get(at, UNKNOWN) for at in values]
 
     def _deduced_integers(self, function: Cursor, parameters: Sequence[Cursor]) -> dict[int, bool]:
         """The addresses of the integer parameters whose types are deduced, and whether each is in a pack."""
@@ -120,19 +128,18 @@ class Wrappers:
                     found[each.address] = is_pack
         return found
 
-    def _uses(self, definition: Cursor, values: Values, depth: int) -> Iterator[tuple[Cursor, Type]]:
+    def _uses(self, definition: Cursor, values: Values) -> Iterator[tuple[Cursor, Type]]:
         """Each value that a function gives to a call or puts in a list, with the type in which it ends."""
         for user in below(definition, _USERS):
             if user._kind_id == Id.INIT_LIST_EXPR:
-                members = (self._types.of(each) for each in user.type.get_canonical().get_fields())
-                yield from zip(children(user), members, strict=False)
+                yield from scalars_filled(user, self._types)
             elif operand(user, self._declarations) == user:
                 arguments = arguments_of(user, self._declarations)
-                yield from zip(arguments, self._ends_of(user, arguments, values, depth), strict=False)
+                yield from zip(arguments, self._ends_of(user, arguments, values), strict=False)
 
-    def _ends_of(self, call: Cursor, arguments: Sequence[Cursor], values: Values, depth: int) -> list[Type]:
+    def _ends_of(self, call: Cursor, arguments: Sequence[Cursor], values: Values) -> list[Type]:
         callee, declarations = referenced(call), self._declarations
-        found = self._through(call, arguments, values, depth)
+        found = self._through(call, arguments, values)
         if callee._kind_id not in FUNCTIONS:
             return list(found or ())
         found = found or destinations(call, callee, len(arguments), declarations)
@@ -140,27 +147,26 @@ class Wrappers:
         if is_specialisation(callee):
             held = element_of(call, declarations)
             declared = [held if each.name == held.name else substituted(each) for each in declared]
-        # An operator that is a member has its object among the arguments.
-        declared[:0] = [UNKNOWN] * (not callee.type.is_function_variadic() and len(arguments) > len(declared))
-        return [
-            found[at] if at < len(found) and found[at] != UNKNOWN else each
-            for at, each in enumerate(declared)
-        ]
+        if len(arguments) > len(declared) and not callee.type.is_function_variadic():
+            declared.insert(0, UNKNOWN)  # the object of an operator that is a member
+        ends = chain(found, repeat(UNKNOWN))
+        return [each if end == UNKNOWN else end for each, end in zip(declared, ends, strict=False)]
 
 
 def arguments_of(call: Cursor, declarations: Declarations) -> list[Cursor]:
     """Without the object of an `operator()`."""
     callee, arguments = referenced(call), list(call.get_arguments())
     is_operator = callee._kind_id in FUNCTIONS and declarations.describe(callee).name.endswith("::operator()")
-    return arguments[is_operator and len(arguments) > len(parameter_types(callee.type)) :]
+    has_object = is_operator and len(arguments) > len(parameter_types(callee.type))
+    return arguments[1:] if has_object else arguments
 
 
-def _agreed(ends: Sequence[Type], *, is_all: bool) -> Type:
-    """A handle if any use needs one, since the template's own casts serve the others. A pack gets none."""
+def _agreed(ends: Sequence[Type], *, may_be_number: bool) -> Type:
+    """A handle if any use needs one. The template casts it for other uses, unless it is in a pack."""
     if handle := next((each.value for each in ends if each.value.named(HANDLES)), None):
         return handle
     is_plain = (each.value.is_number and not _may_be_handle(each.value) for each in ends)
-    return ends[0].value if ends and is_all and all(is_plain) else UNKNOWN
+    return ends[0].value if ends and may_be_number and all(is_plain) else UNKNOWN
 
 
 def _may_be_handle(kind: Type) -> bool:

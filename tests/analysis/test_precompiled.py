@@ -13,21 +13,18 @@ from astport.analysis.header_costs import headers_to_share
 from astport.analysis.parse_tasks import analyse
 from astport.analysis.pool import Pool
 from astport.analysis.precompiled import share_headers
-from astport.analysis.resolver import Mention, Reach
 from astport.analysis.units import Unit
 from astport.frontend.libclang import file_name, inclusions, parse
 from astport.frontend.parse import _flags
 from astport.frontend.requests import Environment
-from astport.model import Span
 from astport.target.behaviour import BEHAVIOUR
 from astport.target.toolkit import wheel_toolkit
 
 NAMES = ["stdio.h", "map", "iostream", "cuda/barrier", "cooperative_groups.h", "thrust/sort.h", "sdk/a.h"]
 
 
-def headers_of(*names, language="cuda", conditional=()):
-    outside = [(Mention(name.encode(), True, Span(0, 0)), None) for name in (*names, *conditional)]
-    return headers_to_share(dict.fromkeys(names, frozenset()), Reach(outside=outside), language)
+def headers_of(*names, language="cuda"):
+    return headers_to_share(dict.fromkeys(names, frozenset()), language)
 
 
 def chains(share, above=()):
@@ -55,9 +52,8 @@ def test_libraries_with_one_core_share_it():
     assert "cuda/std/atomic" in core.headers and len(list(core.all_units())) == len(headers)
 
 
-def test_only_a_heavy_core_is_shared_with_a_unit_that_may_not_include_it():
-    found = headers_of(conditional=["iostream", "cooperative_groups.h"])
-    assert "cuda/std/atomic" in found and "string" not in found
+def test_a_header_brings_only_those_that_it_includes():
+    assert headers_of("thrust/version.h").keys() == {"thrust/version.h"}
     assert headers_of("math.h", language="c").keys() == {"math.h"}
 
 
@@ -73,8 +69,9 @@ def test_the_listed_headers_include_what_the_table_says(tmp_path, language):
         return {file_name(each) for each, _, _ in inclusions(unit)}
 
     examples = {"cooperative_groups/*": "cooperative_groups/scan.h", "cub/*": "cub/warp/warp_scan.cuh"}
-    for header, entry in BEHAVIOUR["precompiled"][language].items():
-        header = examples.get(header, header.replace("*", "sort.h"))
+    thrust = {"thrust/sort.h": BEHAVIOUR["precompiled"]["thrust"]} if language == "cuda" else {}
+    for header, entry in (BEHAVIOUR["precompiled"][language] | thrust).items():
+        header = examples.get(header, header)
         # The wheels have no libraries, which the catalog stands in for.
         paths = read(header) if "includes" in entry else ()
         for name in entry["includes"] if paths else ():

@@ -38,7 +38,7 @@ PROGRAMS = {
     "capture": "template <typename T> void f() { [v = T()] { see(v); }(); }" + TYPES,
     "macro": "#define V W\n#define W v\ntemplate <typename T> void f() { T v; see(V); }" + TYPES,
     "paste": "#define V(n) v##n\ntemplate <typename T> void f() { T v1; see(V(1)); }" + TYPES,
-    "splice": "template <typename T> void f() { T vw; see(v\\\nw); }" + TYPES,
+    "splice": "template <typename T> void f() { T vw; see(v\\ \nw); }" + TYPES,
     "renamed": "template <typename U> void f(); template <typename T> void f() { see(T()); }" + TYPES,
     "member": "template <typename T> struct S { T v; void g() { see(v); } };"
     "template <typename T> void f() { S<T>().g(); }" + TYPES,
@@ -55,6 +55,11 @@ PROGRAMS = {
     "enumerator": "template <int N> void f() { enum { n = N }; see(Of<n>()); }" + NUMBERS,
     "record": "template <int N> void f() { constexpr Pair p = pair(N); see(Of<p.n>()); }" + NUMBERS,
     "reference": "template <int N> void f() { auto& p = global<N>; see(Of<p.n>()); }" + NUMBERS,
+    "switch": "template <int N> void f() { switch (constexpr int n = N; 1) { default: see(Of<n>()); } }"
+    + NUMBERS,
+    "wide": "template <int N> void f() { constexpr auto n = __int128(N) << 64; see(Of<(n >> 64)>()); }"
+    + NUMBERS,
+    "alignment": "template <int N> void f() { alignas(8 << N) int v; see(Of<__alignof__(v)>()); }" + NUMBERS,
     "branch": "template <int N> void f() { if constexpr (N) { see(A()); } else { see(B()); } }" + NUMBERS,
 }
 

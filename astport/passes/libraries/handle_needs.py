@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
+from itertools import chain, repeat
 from typing import NamedTuple
 
 from astport.passes.file import File, once_per_file
 from astport.target.behaviour import BEHAVIOUR, HANDLES
+from astport.tree.handles import computes_with_integers
 from astport.tree.nodes import (
     ASSIGNMENTS,
     COMPARISONS,
@@ -33,6 +35,7 @@ INTEGER = "unsigned long long"
 _NUMBER = "number"  # in place of a handle's name, for a type that surely is one
 _STORES = BEHAVIOUR["standard"]["stores"]
 _PACKERS = BEHAVIOUR["standard"]["forwarding"]["packers"]
+_HASH = f"std::hash<{INTEGER}>"  # a specialisation, whose parameter is spelled as the integer
 _TESTS = ("&&", "||", ",", "!", "[]", "()", "->", "sizeof")
 
 
@@ -92,6 +95,11 @@ class Needs:
                 yield from self._of_store(node.arguments, *_STORES[name])
             case OperatorCall(declaration=Declaration(name=name)) if name in _STORES:
                 yield from self._of_store(node.children, *_STORES[name])
+            case OperatorCall(name="()", children=[functor, value]) if functor.type.value.name == _HASH:
+                key = functor.type.value.arguments[0]
+                yield from self._stored(
+                    value, self._slot(key if key.spelling == INTEGER else substituted(key))
+                )
             case Call() | OperatorCall():
                 yield from self._of_call(node)
 
@@ -159,7 +167,7 @@ class Needs:
         for argument, parameter in zip(arguments, parameters, strict=False):
             if ends.get(argument, UNKNOWN).is_number:
                 continue
-            is_plain = parameter.kind is TypeKind.INTEGER and _computes_with_integers(call)
+            is_plain = parameter.is_substituted and _computes_with_integers(call)
             if _packer(argument):
                 yield from self._put(argument, parameter, call)
             elif is_plain or self._takes_number(call, parameter.value, argument):
@@ -302,25 +310,33 @@ class Needs:
         if kind.value.name != INTEGER or _computes_with_integers(expression):
             return ""
         # A function template that is given a handle deduces it.
-        given = map(self._handle_of, expression.arguments if isinstance(expression, Call) else ())
-        return self._held_in(expression) or next(filter(None, given), "")
+        if not isinstance(expression, Call) or expression.declaration is None:
+            return self._held_in(expression)
+        written = (self._is_spelled_in(each) for each in expression.declaration.type.arguments)
+        pairs = zip(expression.arguments, chain(written, repeat(False)), strict=False)
+        deducing = [argument for argument, is_written in pairs if not is_written]
+        holders = (*expression.children[0].children, *deducing)  # the first is a member's object
+        found = (*map(self._held_in, holders), *map(self._handle_of, deducing))
+        return self._among_arguments(expression.type) or next(filter(None, found), "")
+
+    def _is_spelled_in(self, parameter: Type) -> bool:
+        return any(part.named(self._handles) for part in parameter.parts())
 
     def _held_in(self, expression: Node) -> str:
-        records = (
-            part for each in walk(expression) for part in each.type.parts() if part.kind is TypeKind.RECORD
-        )
+        return next(filter(None, (self._among_arguments(each.type) for each in walk(expression))), "")
+
+    def _among_arguments(self, kind: Type) -> str:
+        records = (part for part in kind.parts() if part.kind is TypeKind.RECORD)
         held = (argument.named(self._handles) for each in records for argument in each.arguments)
         return next(filter(None, held), "")
 
 
 def _computes_with_integers(call: Node) -> bool:
     """A template such as `T align(T)` cannot be given a pointer. The standard's return references."""
-    function = call.declaration if isinstance(call, Call) else None
-    result = function.type.inner if function and function.is_global else None
-    if not (result and result.is_substituted and result.name == INTEGER) or call.name in _STORES:
+    if not isinstance(call, Call) or call.declaration is None or call.name in _STORES:
         return False
-    holders = (each.type for each in call.children[1:] if not each.type.value.is_number)
-    return not any(part.named(HANDLES) for each in holders for part in each.parts())
+    is_of_integers = computes_with_integers(call.declaration, (each.type for each in call.arguments))
+    return is_of_integers and (call.declaration.type.inner or UNKNOWN).name == INTEGER
 
 
 def _packer(value: Node) -> Call | None:

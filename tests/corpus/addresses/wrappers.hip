@@ -87,7 +87,39 @@ bool computes_with_fields(hipDeviceptr_t base) {
   return end == reinterpret_cast<unsigned long long>(base) + 8;
 }
 
+struct Grid {
+  int sides[2];
+  hipDeviceptr_t at;
+};
+struct Plain {
+  int operator()(int) const { return 1; }
+};
+struct Both : Plain {
+  using Plain::operator();
+  int operator()(hipDeviceptr_t) const { return 2; }
+};
+template <class T> Block sized(T size) { return Block{.size = size}; }
+template <class T> Grid grid(T side, hipDeviceptr_t at) { return Grid{1, side, at}; }
+template <class T> T each_of(const std::vector<hipDeviceptr_t>& all, T total) { return total / all.size(); }
+template <class T> void clear(T size, hipDeviceptr_t at, const std::vector<hipDeviceptr_t>&) { take(reinterpret_cast<hipDeviceptr_t>(reinterpret_cast<unsigned long long>(at) + size), size); }
+template <class T> T quarters(hipDeviceptr_t at, T size) {
+  return size < 4 ? size : quarters(at, size / 4) + quarters(at, size / 4) + quarters(at, size / 4) + quarters(at, size / 4);
+}
+
+// No integer here is a handle.
+bool keeps_integers(hipDeviceptr_t base, unsigned long long size, int side) {
+  auto forget = +[](unsigned long long at) { take((hipDeviceptr_t)at, 0); };
+  forget(size);
+  clear(size, base, {});
+  Block named{.size = last_size};
+  if (named.size != 8 || std::hash<hipDeviceptr_t>()(base) != std::hash<hipDeviceptr_t>()(reinterpret_cast<hipDeviceptr_t>(reinterpret_cast<unsigned long long>(last) - 8))) return false;
+  return sized(size).size == 8 && grid(side, base).sides[1] == 3 && each_of({base, base}, size) == 4 &&
+         quarters(base, size) == 8 && std::invoke(Both(), side) == 1;
+}
+
 int main() {
   hipDeviceptr_t base = reinterpret_cast<hipDeviceptr_t>(4096);
-  puts(calls_values(base) && calls_templates(base, 4) && computes_with_fields(base) ? "PASS" : "FAIL");
+  puts(calls_values(base) && calls_templates(base, 4) && computes_with_fields(base) && keeps_integers(base, 8, 3)
+           ? "PASS"
+           : "FAIL");
 }
