@@ -286,7 +286,8 @@ class Expressions(Reader):
         is_table = span.end - span.start > _LONGEST_PLAIN_TABLE and self._places.sites_in(cursor)[1] <= 1
         values = () if is_table and kind.pointee and kind.pointee.is_number else self._parts(cursor)
         members, runs = lists.deal_out(typed, values, self._types)
-        if values and (named := lists.designated_members(cursor, self._types)):
+        texts = [self._places.text(each) for each in (children(cursor) if values else ())]
+        if named := lists.designated_members(typed, texts, self._types):
             members, runs = named, ()
         kind = UNKNOWN if kind.name == "void" else kind
         return self._list_at(

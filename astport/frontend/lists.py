@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from itertools import repeat, takewhile
@@ -12,6 +13,8 @@ from astport.frontend.types import Types
 from astport.target.behaviour import HALVES, VECTORS
 from astport.tree.nodes import InitList, Literal, Node, Run
 from astport.tree.types import UNKNOWN, Type, TypeKind
+
+_DESIGNATOR = re.compile(rb"\.\s*([A-Za-z_]\w*)\s*(?:[={]|([.\[]))")  # the second group leads into the field
 
 
 def deal_out(
@@ -36,10 +39,16 @@ def scalars_filled(values: Cursor, types: Types) -> Iterator[tuple[Cursor, Type]
             yield value, member
 
 
-def designated_members(values: Cursor, types: Types) -> tuple[Type, ...]:
-    """The type of the field that each of a list's values names. Empty if none has a designator."""
-    found = tuple(_designated(each, types) for each in children(values))
-    return found if any(each != UNKNOWN for each in found) else ()
+def designated_members(holder: Cursor, texts: Sequence[bytes], types: Types) -> tuple[Type, ...]:
+    """The type of the field that each value's text names. Empty if none has a designator.
+
+    In a template, libclang does not resolve them.
+    """
+    designators = [_DESIGNATOR.match(each) for each in texts]
+    if not any(designators):
+        return ()
+    fields = {each.spelling.encode(): types.of(each) for each in holder.type.get_canonical().get_fields()}
+    return tuple(fields.get(each[1], UNKNOWN) if each and not each[2] else UNKNOWN for each in designators)
 
 
 def _designated(value: Cursor, types: Types) -> Type:

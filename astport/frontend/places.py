@@ -67,6 +67,10 @@ class Places:
         end_file, end = self.locate(WRITTEN, lib.clang_getRangeEnd(extent))
         return Span(start, max(start, end) if end_file is file else start) if file is self.file else NOWHERE
 
+    def text(self, cursor: Cursor) -> bytes:
+        start, end = self.span(cursor)
+        return self.file.text[start:end]
+
     def plain_text(self, extent: Any) -> bytes | None:
         """An extent's text. None unless both its ends are in the current file, and outside macros."""
         start, end, base = extent.begin_int_data, extent.end_int_data, self._base

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from itertools import chain, repeat
+from typing import NamedTuple
 
 from astport.frontend.callables import function_in, operand, parameters_of, takes_an_object
 from astport.frontend.declarations import FUNCTIONS, Declarations, is_specialisation
@@ -36,6 +37,13 @@ _USERS = ids(Kind.CALL_EXPR, Kind.INIT_LIST_EXPR)
 _NAME = ids(Kind.DECL_REF_EXPR)
 
 Values = Mapping[int, Cursor]  # what the outermost call gives each parameter, by the parameter's address
+
+
+class _Deduced(NamedTuple):
+    """A parameter whose type its argument decides."""
+
+    is_in_pack: bool
+    is_alone: bool  # no other parameter has that type, nor has the result
 
 
 class Wrappers:
@@ -94,7 +102,7 @@ class Wrappers:
     def _read_body(self, callee: Cursor, given: Sequence[Cursor]) -> list[Type]:
         definition = callee.get_definition()
         parameters = list((definition or callee).get_arguments())
-        if not (is_in_pack := self._deduced_integers(definition or callee, parameters)):
+        if not (deduced := self._deduced_integers(definition or callee, parameters)):
             return []
         if definition is None or not any(each._kind_id == Id.COMPOUND_STMT for each in children(definition)):
             self.lacks_instantiations = True
@@ -105,27 +113,27 @@ class Wrappers:
             if (name := operand(value, self._declarations))._kind_id in _NAME:
                 ends[referenced(name).address].append(end)
         uses = Counter(referenced(each).address for each in below(definition, _NAME))
-        found = {
-            at: _agreed(ends[at], may_be_number=is_packed and len(ends[at]) == uses[at])
-            for at, is_packed in is_in_pack.items()
-        }
+        # Outside a pack, the template can cast for itself where the caller cannot.
+        is_free = {at: kind.is_alone and len(ends[at]) == uses[at] for at, kind in deduced.items()}
+        found = {at: _agreed(ends[at], may_be_number=is_free[at] or deduced[at].is_in_pack) for at in deduced}
         return [found.get(at, UNKNOWN) for at in values]
 
-    def _deduced_integers(self, function: Cursor, parameters: Sequence[Cursor]) -> dict[int, bool]:
-        """The addresses of the integer parameters whose types are deduced, and whether each is in a pack."""
+    def _deduced_integers(self, function: Cursor, parameters: Sequence[Cursor]) -> dict[int, _Deduced]:
+        """The integer parameters whose types are deduced, by address."""
         written = {
             lib.clang_getCursorLocation(each).int_data: each
             for template in (template_of(function), template_of(function).get_definition())
             for each in (children(template) if template else ())
             if each._kind_id == Id.PARM_DECL
         }
+        mentions = Counter(part.name for part in self._types.of(template_of(function)).parts())
         found = {}
         for each in parameters:
             pattern = written.get(lib.clang_getCursorLocation(each).int_data)
             if pattern and self._types.of(each).value.kind is TypeKind.INTEGER:
-                is_pack = type_spelling(pattern.type).endswith("...")
-                if is_pack or self._types.of(pattern).value.kind is TypeKind.PARAMETER:
-                    found[each.address] = is_pack
+                is_in_pack, kind = type_spelling(pattern.type).endswith("..."), self._types.of(pattern).value
+                if is_in_pack or kind.kind is TypeKind.PARAMETER:
+                    found[each.address] = _Deduced(is_in_pack, is_alone=mentions[kind.name] == 1)
         return found
 
     def _uses(self, definition: Cursor, values: Values) -> Iterator[tuple[Cursor, Type]]:

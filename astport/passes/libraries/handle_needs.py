@@ -154,14 +154,10 @@ class Needs:
             parameters = tuple(
                 aliased(each, builtin("long")) if each in self._handles else UNKNOWN for each in listed
             )
-        # A member operator's first operand is its object.
-        arguments = (
-            call.arguments
-            if isinstance(call, Call)
-            else call.children[max(len(call.children) - len(parameters), 0) :]
-        )
-        given = call.arguments if isinstance(call, Call) else call.children[1:]
-        ends = {} if _computes_with_integers(call) else dict(zip(given, call.ends, strict=False))
+        # The first child is the callee, or a member operator's object.
+        is_free_operator = isinstance(call, OperatorCall) and call.declaration and call.declaration.is_global
+        arguments = call.children if is_free_operator else call.children[1:]
+        ends = {} if _computes_with_integers(call) else dict(zip(arguments, call.ends, strict=False))
         for argument, end in ends.items():
             yield from self._forwarded([argument], [end], None) if end.is_number else ()
         for argument, parameter in zip(arguments, parameters, strict=False):

@@ -93,11 +93,19 @@ struct Grid {
 struct Plain {
   int operator()(int) const { return 1; }
 };
+struct Defaulted {
+  int operator()(int side, CUdeviceptr = 0) const { return side; }
+};
 struct Both : Plain {
   using Plain::operator();
   int operator()(CUdeviceptr) const { return 2; }
 };
 template <class T> Block sized(T size) { return Block{.size = size}; }
+template <class T> Block placed(T size, CUdeviceptr at) {
+  Block block{.at = at + 1, .size = size};
+  return block;
+}
+template <class F, class A> void apply_to(F function, A value) { function(value); }
 template <class T> Grid grid(T side, CUdeviceptr at) { return Grid{1, side, at}; }
 template <class T> T each_of(const std::vector<CUdeviceptr>& all, T total) { return total / all.size(); }
 template <class T> void clear(T size, CUdeviceptr at, const std::vector<CUdeviceptr>&) { take(at + size, size); }
@@ -112,6 +120,8 @@ bool keeps_integers(CUdeviceptr base, unsigned long long size, int side) {
   clear(size, base, {});
   Block named{.size = last_size};
   if (named.size != 8 || std::hash<CUdeviceptr>()(base) != std::hash<CUdeviceptr>()(last - 8)) return false;
+  apply_to(count, placed(size, base).at);
+  if (last_size != base + 1 || Defaulted()(side) != 3) return false;
   return sized(size).size == 8 && grid(side, base).sides[1] == 3 && each_of({base, base}, size) == 4 &&
          quarters(base, size) == 8 && std::invoke(Both(), side) == 1;
 }

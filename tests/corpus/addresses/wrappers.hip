@@ -94,11 +94,19 @@ struct Grid {
 struct Plain {
   int operator()(int) const { return 1; }
 };
+struct Defaulted {
+  int operator()(int side, hipDeviceptr_t = 0) const { return side; }
+};
 struct Both : Plain {
   using Plain::operator();
   int operator()(hipDeviceptr_t) const { return 2; }
 };
 template <class T> Block sized(T size) { return Block{.size = size}; }
+template <class T> Block placed(T size, hipDeviceptr_t at) {
+  Block block{.at = reinterpret_cast<hipDeviceptr_t>(reinterpret_cast<unsigned long long>(at) + 1), .size = size};
+  return block;
+}
+template <class F, class A> void apply_to(F function, A value) { function(value); }
 template <class T> Grid grid(T side, hipDeviceptr_t at) { return Grid{1, side, at}; }
 template <class T> T each_of(const std::vector<hipDeviceptr_t>& all, T total) { return total / all.size(); }
 template <class T> void clear(T size, hipDeviceptr_t at, const std::vector<hipDeviceptr_t>&) { take(reinterpret_cast<hipDeviceptr_t>(reinterpret_cast<unsigned long long>(at) + size), size); }
@@ -113,6 +121,8 @@ bool keeps_integers(hipDeviceptr_t base, unsigned long long size, int side) {
   clear(size, base, {});
   Block named{.size = last_size};
   if (named.size != 8 || std::hash<hipDeviceptr_t>()(base) != std::hash<hipDeviceptr_t>()(reinterpret_cast<hipDeviceptr_t>(reinterpret_cast<unsigned long long>(last) - 8))) return false;
+  apply_to(count, reinterpret_cast<unsigned long long>(placed(size, base).at));
+  if (last_size != reinterpret_cast<unsigned long long>(base) + 1 || Defaulted()(side) != 3) return false;
   return sized(size).size == 8 && grid(side, base).sides[1] == 3 && each_of({base, base}, size) == 4 &&
          quarters(base, size) == 8 && std::invoke(Both(), side) == 1;
 }
