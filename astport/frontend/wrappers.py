@@ -50,9 +50,7 @@ class Wrappers:
     def __init__(self, declarations: Declarations) -> None:
         self.lacks_instantiations = False  # a template that is given an integer was not instantiated
         self._declarations, self._types = declarations, declarations.types
-        self._known: dict[
-            Hashable, list[Type]
-        ] = {}  # by the instantiation and the functions that it is given
+        self._known: dict[Hashable, list[Type]] = {}  # by the instantiation and the functions that it gets
 
     def ends(self, call: Cursor) -> tuple[Type, ...]:
         """The type in which each argument ends. UNKNOWN where that is not known, or is the parameter's."""
