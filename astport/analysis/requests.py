@@ -153,6 +153,7 @@ class Requests:
         is_cuda = environment.language == "cuda"
         has_device_side = is_cuda and any(b"__CUDA_ARCH__" in scan.words for scan in scans.values())
         defined = {*macros.by_name, *(macro_name(flag) for flag in unit.command.macros)}
+        names_handles = any(not interests.handle_words.isdisjoint(scan.words) for scan in scans.values())
         return UnitRequest(
             environment,
             self.flags(unit),
@@ -161,12 +162,12 @@ class Requests:
             instantiate=self._instantiates(unit),
             record_macros=not interests.sites.isdisjoint(defined),
             walked_whole=self._read[unit] if self._enters_all(unit) else frozenset(),
-            names_handles=any(not interests.handle_words.isdisjoint(scan.words) for scan in scans.values()),
+            names_handles=names_handles,
             repeated=self.repeated[unit],
             aliases=frozenset(filter(macros.callee, macros.by_name)),
             spaces=dict(spaces),
             shares_nodes=self._session.short_cuts,
-            macros=definitions if self._instantiates(unit) else (),
+            macros=definitions if self._instantiates(unit) or names_handles else (),
         )
 
     def _read_file_text(self, path: str, macros: frozenset[bytes]) -> FileText:

@@ -60,7 +60,7 @@ class UnitRequest(NamedTuple):
     aliases: frozenset[bytes]  # the macros that are only another name for a function
     spaces: dict[bytes, frozenset[str]]  # the words and macros that give an execution space
     shares_nodes: bool  # the equal statements of instantiations are read and kept once
-    macros: tuple[Definition, ...]  # the project's, if it instantiates templates
+    macros: tuple[Definition, ...]  # the project's, if a parse of it may instantiate templates
 
 
 class ParsedFile(NamedTuple):
